@@ -1,0 +1,36 @@
+"""The errors that a user can cause."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class IntervalError(Exception):
+    """A mistake that the user can mend. The message names the bad value and the remedy."""
+
+
+class NotFound(IntervalError):
+    """The session, query, text or answer asked for does not exist."""
+
+
+class Conflict(IntervalError):
+    """The request was sound, but the project has moved on or is not ready for it."""
+
+
+class TooLarge(IntervalError):
+    """The input is past one of the stated limits."""
+
+
+def quote(value: object) -> str:
+    """A value as it should appear in a one-line message: short, with control characters escaped."""
+    shown = repr(value)
+    return shown if len(shown) <= 80 else f"{shown[:70]}…{shown[-5:]}"
+
+
+def unknown(what: str, value: object, choices: Iterable[str]) -> IntervalError:
+    """The error for a name that is not among `choices`, with the nearest ones first."""
+    names = list(choices)
+    near = difflib.get_close_matches(str(value)[:200], names, n=3)
+    ordered = near + [name for name in names if name not in near]
+    listed = ", ".join(map(quote, ordered[:20])) + (", …" if len(ordered) > 20 else "")
+    remedy = f"Use one of: {listed}." if names else "There are none to choose from."
+    return IntervalError(f"Unknown {what} {quote(value)}. {remedy}")

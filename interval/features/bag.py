@@ -1,0 +1,84 @@
+"""A compact list of short sequences, one per text."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, count
+
+import numpy as np
+
+Arrays = dict[str, np.ndarray]
+
+
+@dataclass(eq=False)
+class Bag:
+    """Text `i` holds `ids[offsets[i]:offsets[i + 1]]`. Where ids have names, `names` lists them."""
+
+    ids: np.ndarray
+    offsets: np.ndarray
+    names: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of_ids(cls, rows: Sequence[Sequence[int]]) -> "Bag":
+        ids = np.fromiter(chain.from_iterable(rows), np.int32)
+        return cls(ids, np.cumsum([0, *map(len, rows)]))
+
+    @classmethod
+    def of_names(cls, rows: Iterable[Sequence[str]]) -> "Bag":
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        bag = cls.of_ids([list(map(numbers.__getitem__, row)) for row in rows])
+        return cls(bag.ids, bag.offsets, list(numbers))
+
+    @classmethod
+    def joined(cls, bags: Sequence["Bag"]) -> "Bag":
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        ids = [
+            np.fromiter(map(numbers.__getitem__, bag.names), np.int32)[bag.ids]
+            if bag.names
+            else bag.ids
+            for bag in bags
+        ]
+        lengths = np.concatenate([[0], *(np.diff(bag.offsets) for bag in bags)])
+        return cls(np.concatenate(ids), np.cumsum(lengths), list(numbers))
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Bag":
+        return cls(arrays["ids"], arrays["offsets"], json.loads(arrays["names"].tobytes()))
+
+    def to_arrays(self) -> Arrays:
+        names = np.frombuffer(json.dumps(self.names).encode(), np.uint8)
+        return {"ids": self.ids, "offsets": self.offsets, "names": names}
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, text: int) -> np.ndarray:
+        return self.ids[self.offsets[text] : self.offsets[text + 1]]
+
+    def rows(self) -> list[np.ndarray]:
+        return [self[text] for text in range(len(self))]
+
+    def head(self, size: int) -> "Bag":
+        return Bag(self.ids[: self.offsets[size]], self.offsets[: size + 1], self.names)
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.names)}
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """For each entry of `ids`, the text that it belongs to."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.offsets))
+
+    def places(self, sequence: Sequence[str]) -> np.ndarray:
+        """The positions in `ids` at which one text has these names in a row."""
+        wanted = [self.numbers.get(name, -1) for name in sequence]
+        if -1 in wanted or len(wanted) > len(self.ids):
+            return np.zeros(0, np.int64)
+        last = len(wanted) - 1
+        at = np.flatnonzero(self.ids[: len(self.ids) - last] == wanted[0])
+        for step, number in enumerate(wanted[1:], 1):
+            at = at[self.ids[at + step] == number]
+        return at[self.owners[at] == self.owners[at + last]]

@@ -1,0 +1,138 @@
+"""Computing features a chunk of texts at a time, and keeping them on disk.
+
+Each chunk has one file per block of features. A file's name is a hash of the chunk's texts and of
+all else that the block depends on, so a stale file is never read and a new template costs only its
+own block. Files are written whole; a damaged or missing one is simply computed again.
+"""
+
+import hashlib
+import json
+import zipfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from interval.atomic import replacing
+from interval.features.bag import Arrays, Bag
+from interval.features.encoder import READ_CHARACTERS, load_encoder
+from interval.features.entities import load_tagger
+from interval.features.pool import Corpus, Pool
+from interval.features.prompts import load_prompter
+from interval.features.settings import Settings
+
+VERSION = 1  # raise it when a block's content changes
+# A chunk's work, in characters. The first is small so that the first question comes soon.
+_FIRST_CHUNK, _LARGEST_CHUNK, _PER_TEXT = 12_000, 100_000, 40
+
+
+@dataclass(frozen=True)
+class Chunk:
+    start: int
+    stop: int
+    digest: str
+
+
+def _digest(value: object) -> str:
+    return hashlib.blake2b(json.dumps(value).encode(), digest_size=12).hexdigest()
+
+
+def _words(texts: Sequence[str]) -> Arrays:
+    return Corpus(texts).words.to_arrays()
+
+
+def _embedding(settings: Settings, texts: Sequence[str]) -> Arrays:
+    encoder = load_encoder(settings.encoder)
+    pieces = encoder.pieces(texts)
+    return pieces.to_arrays() | {"dense": encoder.embed_pieces(pieces.rows()).astype(np.float16)}
+
+
+def _tags(settings: Settings, texts: Sequence[str]) -> Arrays:
+    tags, spans = load_tagger(settings.language, settings.pipeline).tag(texts)
+    return tags.to_arrays() | {"dense": spans}
+
+
+def _prompt(settings: Settings, template: str, texts: Sequence[str]) -> Arrays:
+    words, state = load_prompter(settings.prompt_model).fill(texts, template, settings.top_k)
+    return words.to_arrays() | {"dense": state.astype(np.float16)}
+
+
+class Index:
+    """The feature cache of a list of texts under given settings."""
+
+    def __init__(self, folder: Path, texts: Sequence[str], settings: Settings) -> None:
+        self.folder, self.texts, self.settings = folder, texts, settings
+        self.chunks = _split(texts)
+        self.blocks: dict[str, tuple[object, Callable[[Sequence[str]], Arrays]]] = {
+            "words": ("words", _words),
+            "embedding": (settings.encoder, partial(_embedding, settings)),
+            "tags": ((settings.language, settings.pipeline), partial(_tags, settings)),
+        }
+        for name, template in settings.templates.items():
+            inputs = (settings.prompt_model, template.text, settings.top_k)
+            self.blocks[f"prompt:{name}"] = (inputs, partial(_prompt, settings, template.text))
+        self._names = {block: _digest([VERSION, repr(b[0])]) for block, b in self.blocks.items()}
+
+    def file(self, chunk: Chunk, block: str) -> Path:
+        return self.folder / f"{chunk.digest}-{self._names[block]}.npz"
+
+    def missing(self, chunk: Chunk) -> list[str]:
+        return [block for block in self.blocks if not self.file(chunk, block).exists()]
+
+    def compute(self, chunk: Chunk, block: str) -> Arrays:
+        return self.blocks[block][1](self.texts[chunk.start : chunk.stop])
+
+    def save(self, chunk: Chunk, block: str, arrays: Arrays) -> None:
+        with replacing(self.file(chunk, block)) as draft, draft.open("wb") as file:
+            np.savez(file, allow_pickle=False, **arrays)
+
+    def ready(self) -> int:
+        """How many texts, from the first on, have all their features."""
+        present = {file.name for file in self.folder.glob("*.npz")}
+        for chunk in self.chunks:
+            if any(f"{chunk.digest}-{name}.npz" not in present for name in self._names.values()):
+                return chunk.start
+        return len(self.texts)
+
+    def _read(self, chunk: Chunk, block: str) -> Arrays:
+        try:
+            with self.file(chunk, block).open("rb") as file, np.load(file) as saved:
+                return dict(saved)
+        except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+            arrays = self.compute(chunk, block)
+            self.save(chunk, block, arrays)
+            return arrays
+
+    def load(self, size: int | None = None) -> Pool:
+        """The first `size` texts (a chunk's end) or all, computing whatever is not on disk."""
+        chunks = [chunk for chunk in self.chunks if size is None or chunk.stop <= size]
+        bags, dense = {}, {}
+        for block in self.blocks:
+            parts = [self._read(chunk, block) for chunk in chunks]
+            bags[block] = Bag.joined([Bag.from_arrays(part) for part in parts])
+            if "dense" in parts[0]:
+                dense[block] = np.concatenate([part["dense"] for part in parts])
+        return Pool(
+            self.texts[: chunks[-1].stop],
+            self.settings,
+            bags["words"],
+            embedding=dense["embedding"],
+            pieces=bags["embedding"],
+            tags=bags["tags"],
+            tag_spans=dense["tags"],
+            prompt_words={name: bags[f"prompt:{name}"] for name in self.settings.templates},
+            prompt_states={name: dense[f"prompt:{name}"] for name in self.settings.templates},
+        )
+
+
+def _split(texts: Sequence[str]) -> list[Chunk]:
+    work = np.cumsum([0, *(min(len(text), READ_CHARACTERS // 4) + _PER_TEXT for text in texts)])
+    chunks, start = [], 0
+    while start < len(texts):
+        size = np.clip(work[start] // 2, _FIRST_CHUNK, _LARGEST_CHUNK)
+        stop = min(max(int(np.searchsorted(work, work[start] + size)), start + 24), len(texts))
+        chunks.append(Chunk(start, stop, _digest(list(texts[start:stop]))))
+        start = stop
+    return chunks

@@ -1,0 +1,107 @@
+"""Rules for people: in plain words, and with their evidence marked in a text."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from interval.features.entities import ENTITIES, PARTS_OF_SPEECH
+from interval.features.pool import Corpus, Pool
+from interval.features.templates import Template
+from interval.features.text import located_words, words
+from interval.rules import patterns
+from interval.rules.language import And, Condition, Not, Predicate, Rule, predicates
+
+# A run of text, and whether it is stressed (in a rule) or is evidence (in a matching text).
+Segment = tuple[str, bool]
+
+_READS = {
+    "ngram": "mention {word}",
+    "starts": "start with {word}",
+    "regex": "match the pattern {word}",
+    "like": "are similar to {word}",
+    "entity": "contain {word}",
+    "pos": "contain {word}",
+    "function": "are picked by the function {word}",
+}
+
+
+def describe(condition: Condition, templates: Mapping[str, Template]) -> list[Segment]:
+    """What follows "Texts that" for this condition."""
+    if isinstance(condition, Predicate):
+        kind, word = condition.kind, condition.args[0]
+        if kind == "prompt":
+            reads, word = templates[word].reads, condition.args[1]
+        else:
+            reads = _READS[kind]
+            word = {"entity": ENTITIES, "pos": PARTS_OF_SPEECH}.get(kind, {}).get(word, word)
+        before, after = reads.split("{word}")
+        return [
+            segment for segment in [(before, False), (word, True), (after, False)] if segment[0]
+        ]
+    if isinstance(condition, Not):
+        part = condition.part
+        if isinstance(part, Predicate):
+            (first, stressed), *rest = describe(part, templates)
+            negated = f"are not {first[4:]}" if first.startswith("are ") else f"do not {first}"
+            return [(negated, stressed), *rest]
+        return [("are not ones that (", False), *describe(part, templates), (")", False)]
+    segments: list[Segment] = []
+    for part in condition.parts:
+        inner = describe(part, templates)
+        if not isinstance(part, Predicate | Not):
+            inner = [("(", False), *inner, (")", False)]
+        joint = " and " if isinstance(condition, And) else " or "
+        segments += [(joint, False), *inner] if segments else inner
+    return segments
+
+
+def sentence(rule: Rule, templates: Mapping[str, Template]) -> list[Segment]:
+    """A rule as "Texts that mention *prime minister* are *World*"."""
+    described = describe(rule.condition, templates)
+    return [("Texts that ", False), *described, (" are ", False), (rule.label, True)]
+
+
+def _spans(predicate: Predicate, corpus: Corpus, doc: int) -> Iterator[tuple[int, int]]:
+    kind, text = predicate.kind, corpus.texts[doc]
+    if kind in ("ngram", "starts", "prompt"):
+        wanted, located = words(predicate.args[-1]), list(located_words(text))
+        found = [word for word, _, _ in located]
+        for at in range(1 if kind == "starts" else len(found)):
+            if found[at : at + len(wanted)] == wanted:
+                yield located[at][1], located[at + len(wanted) - 1][2]
+    elif kind == "regex":
+        # The first match alone: finding every one can take quadratic time.
+        if hit := patterns.compile_pattern(predicate.args[0]).search(text):
+            yield hit.span()
+    elif kind in ("entity", "pos") and isinstance(corpus, Pool):
+        tag = corpus.tags.numbers.get(f"{kind}:{predicate.args[0]}")
+        for at in np.flatnonzero(corpus.tags[doc] == tag) + corpus.tags.offsets[doc]:
+            yield tuple(corpus.tag_spans[at].tolist())
+
+
+def highlight(
+    condition: Condition, corpus: Corpus, doc: int, width: int | None = 280
+) -> list[Segment]:
+    """A text in segments with the evidence marked, cut to about `width` characters around it."""
+    text = corpus.texts[doc]
+    spans = sorted(s for p in predicates(condition, negated=False) for s in _spans(p, corpus, doc))
+    start, stop = _window(text, spans[0][0] if spans else 0, width or len(text))
+    segments, at = [("… " if start else "", False)], start
+    for left, right in spans:
+        left, right = max(left, at), min(right, stop)
+        if left < right:
+            segments += [(text[at:left], False), (text[left:right], True)]
+            at = right
+    segments += [(text[at:stop], False), (" …" if stop < len(text) else "", False)]
+    return [segment for segment in segments if segment[0]]
+
+
+def _window(text: str, focus: int, width: int) -> tuple[int, int]:
+    """About `width` characters that hold `focus`, beginning and ending between words."""
+    if len(text) <= width * 1.2:
+        return 0, len(text)
+    start = max(0, min(focus - width // 3, len(text) - width))
+    if start:
+        start = text.find(" ", start, focus) + 1 or start
+    space = text.find(" ", start + width, start + width + 30)
+    return start, min(len(text), start + width if space < 0 else space)
