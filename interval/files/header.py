@@ -1,0 +1,97 @@
+"""Finding the header, if any, among the first rows of a CSV file or a sheet."""
+
+import re
+from collections.abc import Sequence
+from statistics import median
+
+from interval.files.prose import LABEL_NAMES, TEXT_NAMES, TITLE_NAMES, words
+from interval.files.table import key
+
+Row = list[str]
+
+SAMPLE_ROWS = 300
+TITLE_ROWS = 20
+_NAMES = TEXT_NAMES | TITLE_NAMES | LABEL_NAMES
+_NAMES |= set("id date timestamp name author question answer confidence regex pattern rule".split())
+_FIGURE = re.compile(r"[-+$€£#(]?\d[\d\s.,:/TZ+%-]*(?:[ap]m|[$€£)])?", re.IGNORECASE)
+
+
+def filled(row: Row) -> int:
+    """How many of a row's cells are not blank."""
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _namelike(cell: str) -> bool:
+    return words(cell) <= 3 and len(cell) <= 40 and not re.search(r"[.!?,。！？，]", cell)
+
+
+def known(row: Row, hints: Sequence[str]) -> int:
+    """How many of a row's cells are usual column names, or ones that the user gave."""
+    # A hint such as "2" is a column's number, and would match data.
+    given = {key(hint) for hint in map(str, hints) if not hint.strip().isdigit()}
+    names = (key(cell[:500]) for cell in row)
+    return sum(n in _NAMES or n in given or bool(re.fullmatch(r"column \d+", n)) for n in names)
+
+
+def _vote(name: str, cells: list[str]) -> float:
+    """Above zero if `name` stands apart from the cells below it; below zero if it is like them."""
+    if not name or not cells:
+        return 0
+    if _FIGURE.fullmatch(name):
+        return -1
+    if sum(bool(_FIGURE.fullmatch(cell)) for cell in cells) >= 0.9 * len(cells):
+        return 2
+    if key(name) in map(key, cells):
+        return -2
+    usual = median(map(words, cells))
+    if usual >= 3:
+        return 1 if _namelike(name) and words(name) <= usual / 2 else -1
+    return 0.5 if len(set(cells)) <= len(cells) / 2 else 0
+
+
+def _stands_apart(row: Row, below: list[Row]) -> bool:
+    if len(row) == 1 == max(map(len, below), default=1):
+        # With nothing beside it to go by, a short first text such as "Great service" stays a text.
+        last = key(row[0]).rpartition(" ")[2]
+        if last not in _NAMES and (" " in row[0].strip() or not row[0].strip().isascii()):
+            return False
+    elif [cell for cell in row if cell] == [str(n) for n in range(filled(row))] and filled(row) > 1:
+        return True  # pandas numbers the columns of a frame that has no names
+    columns = ([r[at].strip() for r in below if r[at:] and r[at].strip()] for at in range(len(row)))
+    return sum(map(_vote, map(str.strip, row), columns)) > 0
+
+
+def _is_named(row: Row, below: list[Row], hints: Sequence[str]) -> bool:
+    """A class may be called "question" or "feedback", but then it recurs further down."""
+    names = [(at, cell) for at, cell in enumerate(row) if known([cell], hints)]
+    others = [other for other in below if other != row]
+    fresh = [at for at, cell in names if all(other[at : at + 1] != [cell] for other in others)]
+    rest = [cell for cell in row if not known([cell], hints)]
+    return bool(fresh) and all(_namelike(c) and not _FIGURE.fullmatch(c) for c in rest)
+
+
+def find_header(rows: list[Row], header: bool | None, hints: Sequence[str]) -> int | None:
+    """The position of the header. The rows above it are a title; with no header, all are data."""
+    used = [at for at, row in enumerate(rows) if filled(row)]
+    if header is False or not used:
+        return None
+    width = median(filled(rows[at]) for at in used[len(used) // 2 :])
+    wide = [at for at in used[:TITLE_ROWS] if filled(rows[at]) >= max(min(2, width), 0.6 * width)]
+    # A header cannot come below data, unless a blank row or its own names set it off.
+    for at in used[:TITLE_ROWS]:
+        row, below = rows[at], rows[at + 1 :]
+        above = [n for n in used if n < at]
+        on_top = all(filled(rows[n]) < filled(row) for n in above)
+        set_off = len(above) <= 8 and at - 1 not in above
+        certain = known(row, hints) >= 2
+        if (on_top or set_off or certain) and _is_named(row, below, hints):
+            # A title may be one usual word too: "Feedback".
+            if filled(row) > 1 or width < 2 or (len(row) > 1 and not row[0] and not above):
+                return at
+    first = wide[0] if wide else used[0]
+    after_gap = [at for at in wide[1:9] if not filled(rows[at - 1])]
+    for at in [first, *after_gap[:1]] if width > 1 else [first]:
+        titled = at == first or all(map(_namelike, rows[at]))
+        if titled and _stands_apart(rows[at], rows[at + 1 :]):
+            return at
+    return first if header else None

@@ -1,0 +1,102 @@
+"""Writing tables, a batch at a time, so that a file appears whole or not at all."""
+
+import csv
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from interval.atomic import replacing
+from interval.errors import IntervalError, quote, unknown
+from interval.files.formulas import escape
+from interval.files.parquet import write_parquet
+from interval.files.prose import text_columns
+from interval.files.table import Table, as_text, encodable
+from interval.files.tools import TOOLS, Record
+from interval.files.workbook import write_workbook
+
+_BY_EXTENSION = ("csv", "tsv", "xlsx", "jsonl", "json", "parquet")
+FORMATS = (*_BY_EXTENSION, *TOOLS)
+
+
+def _write_delimited(path: Path, separator: str, rows: Iterable[list[Any]]) -> None:
+    # Without the byte-order mark, Excel reads UTF-8 as the local code page.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        cells = ([escape(as_text(cell)) for cell in row] for row in rows)
+        csv.writer(file, delimiter=separator).writerows(cells)
+
+
+def _write_json(path: Path, records: Iterable[Record], as_list: bool) -> None:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    lines = (encodable(encode(record)) for record in records)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        if as_list:
+            file.write("[")
+            file.writelines(f"{',' if at else ''}\n{line}" for at, line in enumerate(lines))
+            file.write("\n]\n")
+        else:
+            file.writelines(f"{line}\n" for line in lines)
+
+
+def _for_tool(tool: str, table: Table, texts: list[str], label: str | None) -> Iterator[Record]:
+    labels = table.column(label) if label else [""] * len(table)
+    used = {table.position(name) for name in [*texts, label] if name}
+    rest = [(at, name) for at, name in enumerate(table.columns) if at not in used]
+    for text, chosen, row in zip(table.texts(texts), labels, table.rows, strict=True):
+        yield TOOLS[tool](text, chosen, {name: row[at] for at, name in rest})
+
+
+def _alike(first: Table, rest: Iterable[Table]) -> Iterator[Table]:
+    for table in chain([first], rest):
+        if table.columns != first.columns:
+            raise IntervalError(
+                f"Cannot write the columns {quote(table.columns)} below {quote(first.columns)}. "
+                "Give tables with the same columns."
+            )
+        yield table
+
+
+def _format(path: Path, format: str | None) -> str:
+    if path.is_dir():
+        raise IntervalError(f"{quote(str(path))} is a folder. Give a file name, such as out.csv.")
+    if format is not None and format.lower() not in FORMATS:
+        raise unknown("format", format, FORMATS)
+    if format is None and path.suffix[1:].lower() not in _BY_EXTENSION:
+        endings = ", ".join(f".{extension}" for extension in _BY_EXTENSION)
+        raise IntervalError(f"Cannot tell the format of {quote(path.name)}. End it in {endings}.")
+    return (format or path.suffix[1:]).lower()
+
+
+def write_table(
+    path: str | os.PathLike[str],
+    tables: Table | Iterable[Table],
+    format: str | None = None,
+    *,
+    text: str | Sequence[str] | None = None,
+    label: str | None = "label",
+) -> None:
+    """Write tables with the same columns as one file, in `format` or as its extension says.
+
+    `text` and `label` name the columns for Label Studio, Prodigy and doccano.
+    """
+    format = _format(Path(path), format)
+    given = iter([tables] if isinstance(tables, Table) else tables)
+    first = next(given, Table(["text"], []))
+    columns, batches = first.columns, _alike(first, given)
+    rows = (row for table in batches for row in table.rows)
+    with replacing(path) as draft:
+        if format in ("csv", "tsv"):
+            _write_delimited(draft, "," if format == "csv" else "\t", chain([columns], rows))
+        elif format == "xlsx":
+            write_workbook(draft, columns, rows)
+        elif format == "parquet":
+            write_parquet(draft, columns, batches)
+        elif format in TOOLS:
+            texts = text_columns(first, text, exclude=[label] if label else [])
+            records = (r for table in batches for r in _for_tool(format, table, texts, label))
+            _write_json(draft, records, as_list=format == "label-studio")
+        else:
+            records = (dict(zip(columns, row, strict=True)) for row in rows)
+            _write_json(draft, records, as_list=format == "json")
