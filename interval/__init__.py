@@ -1,0 +1,49 @@
+"""Teach a text classifier with a few minutes of an expert's time."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from interval.errors import IntervalError
+
+if TYPE_CHECKING:
+    from interval.engine.queries import Query
+    from interval.evaluation.simulate import simulate
+    from interval.learning.export import load
+    from interval.learning.model import Model
+    from interval.project import Project
+    from interval.rules import Rule, parse_rule
+    from interval.session import Session
+
+__all__ = [
+    "IntervalError",
+    "Model",
+    "Project",
+    "Query",
+    "Rule",
+    "Session",
+    "load",
+    "parse_rule",
+    "simulate",
+]
+
+# Imported on first use, so that `import interval` is instant and a model loads no teaching code.
+_HOMES = {
+    "Model": "learning.model",
+    "Project": "project",
+    "Query": "engine.queries",
+    "Rule": "rules",
+    "Session": "session",
+    "load": "learning.export",
+    "parse_rule": "rules",
+    "simulate": "evaluation.simulate",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'interval' has no attribute {name!r}")
+    return getattr(import_module(f"interval.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

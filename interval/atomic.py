@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from interval.errors import IntervalError, quote
+from interval.errors import Unavailable, quote
 
 
 @contextmanager
@@ -24,7 +24,7 @@ def replacing(target: str | os.PathLike[str]) -> Iterator[Path]:
                     os.fsync(handle.fileno())
         _move(draft, final)
     except OSError as error:
-        raise IntervalError(
+        raise Unavailable(
             f"Cannot write {quote(str(target))}: {error.strerror or error}. "
             "Check the path, its permissions and the free disk space."
         ) from error

@@ -20,6 +20,10 @@ class TooLarge(IntervalError):
     """The input is past one of the stated limits."""
 
 
+class Unavailable(IntervalError):
+    """The disk, a download or a background job failed. Trying again later may work."""
+
+
 def quote(value: object) -> str:
     """A value as it should appear in a one-line message: short, with control characters escaped."""
     shown = repr(value)

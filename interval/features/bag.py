@@ -60,6 +60,14 @@ class Bag:
     def rows(self) -> list[np.ndarray]:
         return [self[text] for text in range(len(self))]
 
+    def take(self, texts: np.ndarray) -> "Bag":
+        """These texts only, in this order."""
+        starts = self.offsets[texts]
+        lengths = self.offsets[texts + 1] - starts
+        offsets = np.concatenate([[0], np.cumsum(lengths)])
+        places = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+        return Bag(self.ids[places], offsets, self.names)
+
     def head(self, size: int) -> "Bag":
         return Bag(self.ids[: self.offsets[size]], self.offsets[: size + 1], self.names)
 

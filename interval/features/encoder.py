@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tokenizers import Regex, normalizers
 
 from interval.features.bag import Bag
 from interval.features.hub import ModelRef, read_config
@@ -27,9 +26,11 @@ class Encoder:
     """Texts to unit vectors. All preparation of a text is in `tokenizer`, so it can be exported."""
 
     def __init__(self, folder: Path, prefix: str = "") -> None:
+        from tokenizers import Regex, normalizers
+
         self.folder, self.prefix = folder, prefix
         self.network = Network(folder)
-        self.tokenizer = self.network.tokenizer
+        self.tokenizer, self.pad = self.network.tokenizer, self.network.pad
         steps = [normalizers.Replace(Regex(TAG.replace("(?:a|", "(?:")), " "), normalizers.NFC()]
         steps += [normalizers.Prepend(prefix)] if prefix else []
         steps += [self.tokenizer.normalizer] if self.tokenizer.normalizer else []

@@ -7,7 +7,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-from interval.errors import IntervalError, quote
+from interval.errors import IntervalError, Unavailable, quote
 
 # Data only: never code, and never pickled weights.
 FILES = (
@@ -72,7 +72,7 @@ class ModelRef:
                 str(snapshot_download(self.name, revision=self.revision, allow_patterns=patterns))
             )
         except Exception as error:  # the hub's client lets its HTTP library's errors through
-            raise IntervalError(
+            raise Unavailable(
                 f"Cannot download the model {quote(self.name)} ({type(error).__name__}). Check "
                 "its name, the network and the free disk space, or give a local model folder."
             ) from error

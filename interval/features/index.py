@@ -54,6 +54,10 @@ def _tags(settings: Settings, texts: Sequence[str]) -> Arrays:
     return tags.to_arrays() | {"dense": spans}
 
 
+def _no_tags(texts: Sequence[str]) -> Arrays:
+    return Bag.of_ids([[] for _ in texts]).to_arrays() | {"dense": np.zeros((0, 2), np.int32)}
+
+
 def _prompt(settings: Settings, template: str, texts: Sequence[str]) -> Arrays:
     words, state = load_prompter(settings.prompt_model).fill(texts, template, settings.top_k)
     return words.to_arrays() | {"dense": state.astype(np.float16)}
@@ -62,7 +66,9 @@ def _prompt(settings: Settings, template: str, texts: Sequence[str]) -> Arrays:
 class Index:
     """The feature cache of a list of texts under given settings."""
 
-    def __init__(self, folder: Path, texts: Sequence[str], settings: Settings) -> None:
+    def __init__(
+        self, folder: Path, texts: Sequence[str], settings: Settings, tagged: bool = True
+    ) -> None:
         self.folder, self.texts, self.settings = folder, texts, settings
         self.chunks = _split(texts)
         self.blocks: dict[str, tuple[object, Callable[[Sequence[str]], Arrays]]] = {
@@ -70,6 +76,8 @@ class Index:
             "embedding": (settings.encoder, partial(_embedding, settings)),
             "tags": ((settings.language, settings.pipeline), partial(_tags, settings)),
         }
+        if not tagged:  # spares importing spaCy
+            self.blocks["tags"] = ("no tags", _no_tags)
         for name, template in settings.templates.items():
             inputs = (settings.prompt_model, template.text, settings.top_k)
             self.blocks[f"prompt:{name}"] = (inputs, partial(_prompt, settings, template.text))
@@ -81,8 +89,13 @@ class Index:
     def missing(self, chunk: Chunk) -> list[str]:
         return [block for block in self.blocks if not self.file(chunk, block).exists()]
 
+    def task(self, chunk: Chunk, block: str) -> tuple[Callable[..., Arrays], Sequence[str]]:
+        """The function that computes a block, and its argument. Any machine can run it."""
+        return self.blocks[block][1], self.texts[chunk.start : chunk.stop]
+
     def compute(self, chunk: Chunk, block: str) -> Arrays:
-        return self.blocks[block][1](self.texts[chunk.start : chunk.stop])
+        function, texts = self.task(chunk, block)
+        return function(texts)
 
     def save(self, chunk: Chunk, block: str, arrays: Arrays) -> None:
         with replacing(self.file(chunk, block)) as draft, draft.open("wb") as file:

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from interval.errors import IntervalError, quote, unknown
 from interval.features.hub import read_config
@@ -25,6 +24,8 @@ class Network:
     """A model's tokenizer and weights. The weights load on first use."""
 
     def __init__(self, folder: Path, masked: bool = False, exact: bool = False) -> None:
+        from tokenizers import Tokenizer
+
         self.folder, self.masked, self.exact = folder, masked, exact
         try:
             self.config = read_config(folder, "config.json")
@@ -33,6 +34,7 @@ class Network:
             raise self._damaged(error) from error
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
+        self.pad: int = self.config.get("pad_token_id") or 0
         self._backend: Any = None
         self._loading = threading.Lock()
 
@@ -77,10 +79,9 @@ class Network:
     def run(self, rows: Sequence[Sequence[int]], step: Callable[..., np.ndarray]) -> np.ndarray:
         """Call `step(indices, ids, mask)` on batches of like length; stack results in row order."""
         batches = list(by_length([len(row) for row in rows], self.backend.batch_tokens))
-        pad = self.config.get("pad_token_id") or 0
 
         def one(batch: np.ndarray) -> np.ndarray:
-            return step(batch, *padded([rows[i] for i in batch], pad))
+            return step(batch, *padded([rows[i] for i in batch], self.pad))
 
         with ThreadPoolExecutor(self.backend.workers) as threads:
             stacked = np.concatenate(list(threads.map(one, batches)))

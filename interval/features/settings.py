@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from interval.errors import IntervalError, quote
@@ -10,7 +10,7 @@ from interval.features.entities import installed_pipelines
 from interval.features.hub import ModelRef
 from interval.features.templates import Template, default_templates
 
-AUTO = "auto"
+AUTO, NONE = "auto", "none"
 ENGLISH = {"encoder": "intfloat/e5-small-v2", "prompts": "distilbert/distilroberta-base"}
 MULTILINGUAL = {
     "encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -43,25 +43,37 @@ class Settings:
         defaults = ENGLISH if language == "en" else MULTILINGUAL
         encoder = defaults["encoder"] if encoder == AUTO else encoder
         prompt_model = defaults["prompts"] if prompt_model == AUTO else prompt_model
-        installed = installed_pipelines()
-        if pipeline == AUTO:
-            pipeline = next((name for name in installed if name.startswith(f"{language}_")), None)
-        elif pipeline and pipeline not in installed:
-            raise IntervalError(
-                f"The spaCy pipeline {quote(pipeline)} is not installed. Install it."
-            )
+        prompt_model = None if prompt_model == NONE else prompt_model
         if not (isinstance(top_k, int) and 1 <= top_k <= 100):
             raise IntervalError(f"top_k is {quote(top_k)}. Give a whole number from 1 to 100.")
-        own = {name: Template.checked(name, given) for name, given in (templates or {}).items()}
-        if own and not prompt_model:
-            raise IntervalError("Templates need a prompt model. Name one, or leave them out.")
+        own = _checked_templates(templates, bool(prompt_model))
         return cls(
             language,
             ModelRef(str(encoder)).pinned(),
             ModelRef(str(prompt_model)).pinned() if prompt_model else None,
-            pipeline,
+            _pipeline(pipeline, language),
             default_templates(language) | own if prompt_model else {},
             top_k,
+        )
+
+    def changed(
+        self,
+        encoder: str | None = None,
+        prompt_model: str | None = None,
+        pipeline: str | None = None,
+        templates: Mapping[str, Any] | None = None,
+    ) -> "Settings":
+        """These settings with other models, or with more templates. "none" drops a model."""
+        prompts = self.prompt_model
+        if prompt_model is not None:
+            prompts = None if prompt_model == NONE else ModelRef(prompt_model).pinned()
+        own = _checked_templates(templates, prompts is not None)
+        return replace(
+            self,
+            encoder=ModelRef(encoder).pinned() if encoder else self.encoder,
+            prompt_model=prompts,
+            pipeline=_pipeline(pipeline, self.language) if pipeline else self.pipeline,
+            templates=(self.templates or default_templates(self.language)) | own if prompts else {},
         )
 
     @classmethod
@@ -74,6 +86,24 @@ class Settings:
             {name: Template(**fields) for name, fields in saved["templates"].items()},
             saved["top_k"],
         )
+
+
+def _pipeline(name: str | None, language: str) -> str | None:
+    installed = installed_pipelines()
+    if name == AUTO:
+        return next((each for each in installed if each.startswith(f"{language}_")), None)
+    if name and name not in (NONE, *installed):
+        raise IntervalError(
+            f"The spaCy pipeline {quote(name)} is not installed. "
+            "Install it with 'python -m spacy download' and its name."
+        )
+    return None if name == NONE else name
+
+
+def _checked_templates(given: Mapping[str, Any] | None, prompting: bool) -> dict[str, Template]:
+    if given and not prompting:
+        raise IntervalError("Templates need a prompt model. Name one, or leave them out.")
+    return {name: Template.checked(name, fields) for name, fields in (given or {}).items()}
 
 
 def detect_language(sample: Sequence[str]) -> str:

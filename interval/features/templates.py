@@ -38,18 +38,18 @@ class Template:
         return cls(text, reads)
 
 
-def read_templates(file: Path) -> dict[str, Template]:
-    """The templates in a TOML pack."""
+def read_pack(file: Path) -> dict[str, Any]:
+    """A TOML pack of templates, not yet checked."""
     try:
-        pack = tomllib.loads(file.read_text("utf-8-sig"))
+        return tomllib.loads(file.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise IntervalError(
             f"Cannot read templates from {quote(str(file))}: {error}. Give a UTF-8 TOML file."
         ) from error
-    return {name: Template.checked(name, fields) for name, fields in pack.items()}
 
 
 def default_templates(language: str) -> dict[str, Template]:
     """The pack for a language. Multilingual models also follow the English one."""
     packs = {file.stem: file for file in (PACKS / "templates").glob("*.toml")}
-    return read_templates(packs.get(language, packs["en"]))
+    pack = read_pack(packs.get(language, packs["en"]))
+    return {name: Template.checked(name, fields) for name, fields in pack.items()}

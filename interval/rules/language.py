@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
 
 from interval.features.text import fold, words
 
@@ -94,6 +95,9 @@ class Rule:
     def __str__(self) -> str:
         label = self.label if re.fullmatch(NAME, self.label) else quoted(self.label)
         return f"{self.condition} -> {label}"
+
+    def _repr_html_(self) -> str:
+        return f"<code>{escape(str(self))}</code>"
 
 
 def _nested(part: Condition) -> str:

@@ -12,7 +12,7 @@ from interval.features.pool import Corpus, Pool
 from interval.features.settings import Settings
 from interval.features.text import fold, words
 from interval.rules import patterns
-from interval.rules.language import And, Condition, Not, Predicate, predicates
+from interval.rules.language import And, Condition, Not, Or, Predicate, predicates
 
 # The docs that Python labelling functions voted on, by function name and outcome.
 Votes = Mapping[tuple[str, ...], Sequence[int]]
@@ -51,6 +51,12 @@ def match(condition: Condition, corpus: Corpus, votes: Votes | None = None) -> n
             docs = np.asarray((votes or {}).get(condition.args, ()), np.int32)
             return docs[docs < len(corpus)]
         return corpus.memo(condition.key, lambda: _find(condition, corpus).astype(np.int32))
+    if any(p.kind == "function" for p in predicates(condition)):  # its votes can be replaced
+        return _combine(condition, corpus, votes)
+    return corpus.memo(condition.key, lambda: _combine(condition, corpus, None).astype(np.int32))
+
+
+def _combine(condition: Not | And | Or, corpus: Corpus, votes: Votes | None) -> np.ndarray:
     if isinstance(condition, Not):
         return np.flatnonzero(~_mask(match(condition.part, corpus, votes), corpus))
     masks = (_mask(match(part, corpus, votes), corpus) for part in condition.parts)

@@ -131,21 +131,22 @@ def _parse(source: str) -> tuple[Condition, str | None]:
     return condition, _value(label[0]) if label else None
 
 
-def _source(given: object) -> str:
-    """Objects go through their text form, so that one built by hand is checked like any other."""
+def parse(given: object) -> tuple[Condition, str | None]:
+    """A condition, and its class if it has one. Objects go through their text form, so that one
+    built by hand is checked like any other."""
     if not isinstance(given, str | Rule | Condition):
         raise IntervalError(f'{quote(given)} is not a rule. Write one like ngram("word") -> class.')
-    return str(given)
+    return _parse(str(given))
 
 
 def parse_condition(given: str | Rule | Condition) -> Condition:
     """The condition of a rule, or a condition alone."""
-    return _parse(_source(given))[0]
+    return parse(given)[0]
 
 
 def parse_rule(given: str | Rule) -> Rule:
-    source = _source(given)
-    condition, label = _parse(source)
+    condition, label = parse(given)
     if label is None:
-        raise RuleError(source, [(len(source), "the class is missing. End with -> and a class.")])
+        fault = "the class is missing. End with -> and a class."
+        raise RuleError(str(given), [(len(str(given)), fault)])
     return Rule(condition, label)

@@ -9,7 +9,7 @@ from interval.features.pool import Corpus, Pool
 from interval.features.templates import Template
 from interval.features.text import located_words, words
 from interval.rules import patterns
-from interval.rules.language import And, Condition, Not, Predicate, Rule, predicates
+from interval.rules.language import And, Condition, Not, Predicate, predicates
 
 # A run of text, and whether it is stressed (in a rule) or is evidence (in a matching text).
 Segment = tuple[str, bool]
@@ -55,10 +55,9 @@ def describe(condition: Condition, templates: Mapping[str, Template]) -> list[Se
     return segments
 
 
-def sentence(rule: Rule, templates: Mapping[str, Template]) -> list[Segment]:
-    """A rule as "Texts that mention *prime minister* are *World*"."""
-    described = describe(rule.condition, templates)
-    return [("Texts that ", False), *described, (" are ", False), (rule.label, True)]
+def sentence(described: list[Segment], label: str) -> list[Segment]:
+    """A described condition as "Texts that mention *prime minister* are *World*"."""
+    return [("Texts that ", False), *described, (" are ", False), (label, True)]
 
 
 def _spans(predicate: Predicate, corpus: Corpus, doc: int) -> Iterator[tuple[int, int]]:

@@ -1,0 +1,121 @@
+"""Classifying files of any length, a batch of rows at a time."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import starmap
+from pathlib import Path
+from typing import Any
+
+from interval import cluster, files
+from interval.errors import Conflict, IntervalError, quote
+from interval.learning import export
+from interval.learning.model import Model
+from interval.learning.tokens import Vocabulary
+from interval.store import FILE
+from interval.store.docs import is_empty
+
+PathLike = str | os.PathLike[str]
+_PARTS = (".csv", ".tsv", ".parquet", ".jsonl")
+
+
+def predict_file(
+    model: PathLike,
+    source: PathLike,
+    target: PathLike,
+    text_column: str | Sequence[str] | None = None,
+    engine: str = "local",
+    scheduler: str | None = None,
+    progress: Callable[[int], None] | None = None,
+    **reading: Any,
+) -> int:
+    """Copy `source` to `target` with `predicted` and `confidence` added; returns the rows' number.
+
+    `source` may be a folder of partitions. If `target` then has no extension, it becomes a folder
+    with the same partitions, each read and written by a worker of its own."""
+    folder, source, target = (Path(path).absolute() for path in (model, source, target))
+    _load(folder)
+    if target.resolve() == source.resolve() or target.name.casefold().startswith(FILE):
+        raise Conflict(f"Writing {quote(str(target))} would destroy data. Choose another name.")
+    parts = _partitions(source)
+    with cluster.mapping(engine, scheduler) as mapper:
+        if not parts or target.suffix:
+            return _stream(
+                folder, parts or [source], target, text_column, reading, mapper, progress
+            )
+        rows = 0
+        tasks = [(folder, [p], target / p.relative_to(source), text_column, reading) for p in parts]
+        for done in mapper(_stream, tasks):
+            rows += done
+            if progress:
+                progress(rows)
+        return rows
+
+
+def _partitions(source: Path) -> list[Path]:
+    found = source.rglob("*") if source.is_dir() else ()
+    parts = [
+        p for p in found if p.suffix.lower() in _PARTS and p.is_file() and p.name[0] not in "._"
+    ]
+    # Shorter names first, so that part.2 comes before part.10.
+    return sorted(parts, key=lambda part: [(len(name), name) for name in part.parts])
+
+
+def _load(folder: Path) -> Model:
+    manifest = folder / export.MANIFEST
+    return _load_version(folder, manifest.stat().st_mtime_ns if manifest.is_file() else 0)
+
+
+@lru_cache(maxsize=1)
+def _load_version(folder: Path, _written: int) -> Model:
+    return export.load(folder)
+
+
+def _classify(folder: Path, texts: list[str]) -> tuple[list[Any], list[Any]]:
+    model = _load(folder)
+    decided: tuple[list[Any], list[Any]] = model.decide(model.predict_proba(texts))
+    for at in (at for at, text in enumerate(texts) if is_empty(text)):
+        decided[0][at] = decided[1][at] = None
+    return decided
+
+
+def _stream(
+    folder: Path,
+    sources: list[Path],
+    target: Path,
+    wanted: str | Sequence[str] | None,
+    reading: dict[str, Any],
+    mapper: cluster.Mapper = starmap,
+    progress: Callable[[int], None] | None = None,
+) -> int:
+    model, rows = _load(folder), 0
+    waiting: deque[files.Table] = deque()
+    hints = [wanted] if isinstance(wanted, str) else list(wanted or model.text_columns)
+    size = 20_000 if isinstance(model.reader, Vocabulary) else 2_000
+
+    def tasks() -> Iterator[tuple[Path, list[str]]]:
+        header: list[str] = []
+        for source in sources:
+            for table in files.read_batches(source, rows=size, hints=hints, **reading):
+                if not header:
+                    header = table.columns
+                    columns = files.text_columns(table, wanted, prefer=model.text_columns)
+                elif table.columns != header:
+                    raise IntervalError(
+                        f"{quote(source.name)} has the columns {quote(table.columns)}, unlike the "
+                        "partitions before it. Give all the same columns."
+                    )
+                waiting.append(table)
+                yield folder, table.texts(columns)
+
+    def classified() -> Iterator[files.Table]:
+        nonlocal rows
+        for predicted, confidence in mapper(_classify, tasks()):
+            yield waiting.popleft().with_columns({"predicted": predicted, "confidence": confidence})
+            rows += len(predicted)
+            if progress:
+                progress(rows)
+
+    files.write_table(target, classified())
+    return rows

@@ -1,0 +1,67 @@
+"""`interval new` and `interval add`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from interval.cli import common
+from interval.cli.common import given, say
+
+Source = Annotated[Path, Argument(metavar="FILE", help="A table, or a folder of .txt files.")]
+
+
+def new(
+    project: common.ProjectFolder,
+    file: Source,
+    classes: common.ClassList = None,
+    text_column: common.TextColumns = None,
+    label_column: common.LabelColumn = None,
+    header: common.Header = None,
+    encoding: common.Encoding = None,
+    sheet: common.Sheet = None,
+    seed: Annotated[int, Option(help="The seed of every random choice.")] = 0,
+    language: Annotated[
+        str | None, Option(help="A code such as de. Detected if not given.")
+    ] = None,
+    encoder: common.EncoderName = None,
+    prompt_model: common.PromptModelName = None,
+    pipeline: common.PipelineName = None,
+    templates: common.TemplatePack = None,
+) -> None:
+    """Import a file of texts into a new project."""
+    from interval.project import Project
+
+    options = given(text_column=text_column, label_column=label_column, language=language)
+    options |= given(header=header, encoding=encoding, sheet=sheet)
+    options |= common.model_options(
+        templates, encoder=encoder, prompt_model=prompt_model, pipeline=pipeline
+    )
+    with Project.create(project, file, common.parse_classes(classes), seed, **options) as made:
+        status = made.status()
+    say(
+        f"Imported {status.texts:,} texts ({status.distinct:,} distinct, {status.labels:,} "
+        f"labelled) from the column {' + '.join(status.text_columns)}.",
+        f"Classes: {', '.join(status.classes) or 'none yet'}. Language: {status.language}.",
+    )
+    if not status.pipeline:
+        say("Names of people and places are not recognised: there is no spaCy pipeline for them.")
+    say(f"Next: interval serve {project}")
+
+
+def add(
+    project: common.ProjectFolder,
+    file: Source,
+    text_column: common.TextColumns = None,
+    label_column: common.LabelColumn = None,
+    header: common.Header = None,
+    encoding: common.Encoding = None,
+    sheet: common.Sheet = None,
+) -> None:
+    """Add another file's texts to a project."""
+    options = given(text_column=text_column, label_column=label_column)
+    with common.open_project(project) as opened:
+        ids = opened.add_texts(
+            file, **options, **given(header=header, encoding=encoding, sheet=sheet)
+        )
+    say(f"Added {len(ids):,} texts, with ids from {ids[0]} to {ids[-1]}.")

@@ -1,0 +1,30 @@
+"""`interval predict`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from interval.cli import common
+
+
+def predict(
+    model: Annotated[Path, Argument(help="An exported model's folder.")],
+    file: Annotated[Path, Argument(help="A table, or a folder of partitions or .txt files.")],
+    output: Annotated[Path, Option("--output", "-o", help="The file or folder to write.")],
+    text_column: common.TextColumns = None,
+    header: common.Header = None,
+    encoding: common.Encoding = None,
+    sheet: common.Sheet = None,
+    engine: common.EngineName = "local",
+    scheduler: common.Scheduler = None,
+) -> None:
+    """Copy a file with two more columns, predicted and confidence."""
+    from interval.bulk import predict_file
+
+    reading = common.given(header=header, encoding=encoding, sheet=sheet)
+    with common.progress_bar("Classifying") as progress:
+        rows = predict_file(
+            model, file, output, text_column, engine, scheduler, progress, **reading
+        )
+    common.say(f"Wrote {rows:,} rows to {output}.")

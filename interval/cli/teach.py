@@ -1,0 +1,108 @@
+"""`interval teach`: a session's queries in a terminal."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from interval.cli import common
+from interval.cli.common import given, say
+from interval.errors import IntervalError
+
+if TYPE_CHECKING:
+    from interval.engine.queries import Query
+    from interval.session import Session
+
+_VERDICTS = {"a": "always", "y": "usually", "n": "no", "yes": "usually"}
+_COMMANDS = "s skip, u undo, q quit"
+
+
+def teach(
+    project: common.ProjectFolder,
+    budget: Annotated[
+        float | None, Option(help="How many answers to ask for. [default: 100]")
+    ] = None,
+    minutes: Annotated[float | None, Option(help="Stop after this long.")] = None,
+    expert: Annotated[str | None, Option(help="Your name.")] = None,
+    recipe: Annotated[str | None, Option(help="default, interval or saisho.")] = None,
+    rule_cost: Annotated[float | None, Option(help="A rule's cost, if a text's is 1.")] = None,
+    rules: Annotated[bool, Option(help="Whether to ask about rules.")] = True,
+    beta: Annotated[int | None, Option(help="The most rules to ask about per text.")] = None,
+    audit: Annotated[
+        bool, Option("--audit", help="Label random texts, to score the model.")
+    ] = False,
+    resume: Annotated[int | None, Option(help="Carry on with the session of this number.")] = None,
+) -> None:
+    """Answer queries in the terminal."""
+    options = given(minutes=minutes, expert=expert, recipe=recipe, rule_cost=rule_cost, beta=beta)
+    with common.open_project(project, live=True) as opened:
+        if resume:
+            session = opened.resume(resume)
+        else:
+            session = opened.session(budget, rules=rules, audit=audit, **options)
+        with common.progress_bar("Reading the first texts"):
+            opened.engine.warm_up()
+            session.next()
+        names = opened.engine.state().classes.names
+        while (query := session.next()) and _ask(session, query, names):
+            pass
+        say("", f"Session {session.id}: {session.spent:g} spent. Every answer is saved.")
+        if session.options.audit:
+            say(f"Accuracy: {opened.audit().accuracy}")
+
+
+def _show(session: "Session", query: "Query", names: list[str]) -> None:
+    of = f" of {session.budget:g}" if session.budget else ""
+    say("", f"[{session.spent:g}{of} spent]")
+    if query.preview:
+        say(f"{query} ({'about ' * query.preview.estimated}{query.coverage:,} texts)")
+        for excerpt in query.preview.excerpts:
+            say("  - " + "".join(f"[{text}]" if marked else text for text, marked in excerpt))
+        say(f"a always, y usually, n no (add a class to change it); {_COMMANDS}")
+    elif query.kind == "group":
+        say(*(f"  - {text[:300]}" for text in query.examples))
+        say(f'Write a rule for these, like ngram("word") -> {names[0]}; {_COMMANDS}')
+    else:
+        choices = [f"{number} {name}" for number, name in _numbered(names).items()] or names
+        say(query.text, f"{', '.join(choices)}; {_COMMANDS}")
+
+
+def _numbered(names: list[str]) -> dict[str, str]:
+    """Numbers to type for the classes, unless they could be taken for names."""
+    if any(name.isdigit() for name in names):
+        return {}
+    return {str(number): name for number, name in enumerate(names, 1)}
+
+
+def _ask(session: "Session", query: "Query", names: list[str]) -> bool:
+    """Put one query until it is dealt with. Returns whether to go on."""
+    _show(session, query, names)
+    while True:
+        try:
+            reply = input("> ").strip()
+        except EOFError:
+            return False
+        command = "" if query.kind == "instance" and reply in names else reply.lower()
+        if command in ("q", "quit"):
+            return False
+        try:
+            if command in ("s", "skip"):
+                session.skip(query)
+            elif command in ("u", "undo"):
+                session.undo()
+            else:
+                _answer(session, query, reply, _numbered(names))
+        except IntervalError as error:
+            say(error)
+        else:
+            return True
+
+
+def _answer(session: "Session", query: "Query", reply: str, numbered: dict[str, str]) -> None:
+    if query.kind == "instance":
+        session.answer(query, label=numbered.get(reply, reply))
+    elif query.kind == "group":
+        session.answer(query, rule=reply)
+    else:
+        verdict, _, label = reply.partition(" ")
+        label = numbered.get(label.strip(), label.strip())
+        session.answer(query, label or None, _VERDICTS.get(verdict.lower(), verdict.lower()))

@@ -1,0 +1,176 @@
+"""Computing a project's features in the background, once, however many processes have it open.
+
+Run as a module, this is the separate process that a server indexes in, so that answers do not wait
+for Python's interpreter lock.
+"""
+
+import operator
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import starmap
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from interval.cluster import Mapper
+from interval.engine.jobs import Failures
+from interval.engine.library import Library
+from interval.engine.state import State
+from interval.errors import IntervalError, Unavailable
+from interval.store import FILE, Store, log
+
+JOB = "indexing"
+Progress = Callable[[int, int], None]  # docs indexed, docs in all
+_POLL_SECONDS = 0.05
+_ATTEMPTS = 3  # for a process that is killed from outside
+
+
+def build(
+    store: Store, library: Library, stopped: Callable[[], bool], mapper: Mapper = starmap
+) -> None:
+    """Compute and save what is missing, in order, until done or stopped."""
+    lock = FileLock(store.file.parent / "cache" / "indexing.lock")
+    while not lock.is_locked and not stopped():
+        with suppress(Timeout):
+            lock.acquire(timeout=0.2)
+    if not lock.is_locked:
+        return
+    try:
+        index = library.index
+        for draft in index.folder.glob(".*.draft"):  # left by a process that was killed
+            if time.time() - draft.stat().st_mtime > 60:
+                draft.unlink()
+        wanted = [(chunk, block) for chunk in index.chunks for block in index.missing(chunk)]
+        results = mapper(operator.call, (index.task(*pair) for pair in wanted))
+        for (chunk, block), arrays in zip(wanted, results, strict=True):
+            if stopped() or store.get("revision") != library.revision:
+                return
+            if chunk.start == 0 and block == "words":  # the first question needs these too
+                _describe(store, library)
+            index.save(chunk, block, arrays)
+    finally:
+        lock.release()
+
+
+def _describe(store: Store, library: Library) -> None:
+    if (entries := log.since(store, 0)) and (classes := State().after(entries).classes):
+        library.descriptions(classes)
+
+
+class Indexer:
+    """Runs `build` in a thread or, if `separate`, in a process of low priority."""
+
+    def __init__(
+        self, store: Store, library: Callable[[], Library], failures: Failures, separate: bool
+    ) -> None:
+        self._store, self._library, self._failures = store, library, failures
+        self._separate = separate
+        self.mapper: Mapper = starmap  # what runs the tasks, when not `separate`
+        self._thread: threading.Thread | None = None
+        self._starting = threading.Lock()
+        self._closed = threading.Event()
+
+    @property
+    def running(self) -> bool:
+        return self._thread is not None and self._thread.is_alive()
+
+    def start(self) -> None:
+        with self._starting:
+            if not self.running and not self._closed.is_set() and not self._done():
+                self._failures.clear(JOB)
+                self._thread = threading.Thread(target=self._run, name=JOB, daemon=False)
+                self._thread.start()
+
+    def wait(self, docs: int | None = None, progress: Progress | None = None) -> None:
+        """Return once that many docs, or all, are indexed. Each call tries a failed job again."""
+        library = self._library()
+        if len(library.loaded or ()) >= min(docs or len(library), len(library)):
+            return
+        self.start()
+        while True:
+            running, library = self.running, self._library()
+            indexed = library.indexed()
+            if progress:
+                progress(indexed, len(library))
+            if indexed >= min(docs or len(library), len(library)):
+                return
+            if not running:
+                if self._stopped():
+                    raise Unavailable("The project was closed or removed. Open it again.")
+                if failure := self._failures.all().get(JOB):
+                    raise Unavailable(f"Indexing failed. {failure}")
+                self.start()
+            time.sleep(_POLL_SECONDS)
+
+    def close(self) -> None:
+        self._closed.set()
+        if self._thread:
+            self._thread.join()
+
+    def _done(self) -> bool:
+        library = self._library()
+        return library.indexed() == len(library)
+
+    def _stopped(self) -> bool:
+        alive = threading.main_thread().is_alive() and self._store.file.exists()
+        return self._closed.is_set() or not alive
+
+    def _run(self) -> None:
+        try:
+            while not self._stopped() and not self._done():
+                if self._separate:
+                    self._supervise()
+                else:
+                    build(self._store, self._library(), self._stopped, self.mapper)
+        except Exception as error:
+            # A Python that is exiting refuses new threads, which is no failure of the job.
+            threading.main_thread().join(0.2)
+            if not self._stopped():
+                self._failures.record(JOB, _explain(error))
+
+    def _supervise(self) -> None:
+        command = [sys.executable, "-P", "-m", __name__, str(self._store.file.parent)]
+        priority = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
+        for _ in range(_ATTEMPTS):
+            with subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, creationflags=priority
+            ) as child:
+                while child.poll() is None and not self._stopped():
+                    time.sleep(_POLL_SECONDS)
+                child.kill()
+                if child.wait() == 0 or self._stopped():
+                    return
+                if child.stdout and (said := child.stdout.read().decode(errors="replace")):
+                    raise Unavailable(said)
+        raise Unavailable(f"Its process keeps dying (code {child.returncode}). Free some memory.")
+
+
+def _explain(error: Exception) -> str:
+    return str(error) if isinstance(error, IntervalError) else f"{type(error).__name__}: {error}"
+
+
+def _main(folder: Path) -> None:
+    def follow_parent() -> None:
+        os.read(sys.stdin.fileno(), 1)  # returns when the parent is gone, however it ended
+        os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(19)
+    try:
+        store = Store(folder / FILE)
+        build(store, Library(store, store.get("revision")), lambda: False)
+    except KeyboardInterrupt:
+        sys.exit(1)
+    except Exception as error:
+        sys.stdout.buffer.write(_explain(error)[:1000].encode(errors="replace"))
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    _main(Path(sys.argv[1]))

@@ -1,0 +1,89 @@
+"""Background work: serving the last result while the next is computed, and reporting failures."""
+
+import logging
+import threading
+from collections.abc import Callable, Hashable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from interval.errors import IntervalError
+
+T = TypeVar("T")
+_log = logging.getLogger("interval")
+
+
+class Failures:
+    """The last failure of each job. It is also kept on disk, for `status` in another process."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._own: dict[str, str] = {}  # the failure may be that the disk is full
+
+    def record(self, job: str, message: str) -> None:
+        self._own[job] = message
+        with suppress(OSError):
+            self._folder.mkdir(exist_ok=True)
+            (self._folder / f"{job}.failed").write_text(message, "utf-8")
+
+    def clear(self, job: str) -> None:
+        self._own.pop(job, None)
+        with suppress(OSError):
+            (self._folder / f"{job}.failed").unlink()
+
+    def all(self) -> dict[str, str]:
+        found = {}
+        for file in self._folder.glob("*.failed"):
+            with suppress(OSError):
+                found[file.stem] = file.read_text("utf-8", "replace") or "The disk may be full."
+        return found | self._own
+
+    @contextmanager
+    def watching(self, job: str) -> Iterator[None]:
+        try:
+            yield
+        except IntervalError as error:
+            self.record(job, str(error))
+            raise
+        except Exception as error:
+            _log.exception("%s failed", job)
+            self.record(job, f"{type(error).__name__}: {error}")
+            raise
+        self.clear(job)
+
+
+class Latest(Generic[T]):
+    """A value that is computed again whenever `stamp()` has changed."""
+
+    def __init__(self, stamp: Callable[[], Hashable], compute: Callable[[], T]) -> None:
+        self._stamp, self._compute = stamp, compute
+        self._ready: tuple[Hashable, T] | None = None
+        self._computing = threading.Lock()
+        self._worker = ThreadPoolExecutor(1, "interval")
+        self._queued: Future[T] | None = None
+
+    def fresh(self) -> T:
+        with self._computing:
+            stamp = self._stamp()
+            if self._ready is None or self._ready[0] != stamp:
+                self._ready = (stamp, self._compute())
+            return self._ready[1]
+
+    def refresh(self) -> Future[T]:
+        """Bring the value up to date in the background."""
+        queued = self._queued
+        if queued is None or queued.running() or queued.done():
+            queued = self._queued = self._worker.submit(self.fresh)
+        return queued
+
+    def recent(self, patience: float = 0) -> T:
+        """The fresh value if it comes within `patience` seconds, else the last one."""
+        if self._ready is None:
+            return self.fresh()
+        if self._ready[0] != self._stamp():
+            wait([self.refresh()], patience)
+        return self._ready[1]
+
+    def close(self) -> None:
+        self._worker.shutdown(cancel_futures=True)

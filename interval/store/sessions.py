@@ -1,0 +1,93 @@
+"""Sessions and the queries put to them. The answers are in the log."""
+
+import json
+import time
+from typing import Any, NamedTuple
+
+from interval.errors import NotFound, quote
+from interval.store.database import Store
+
+LEASE_SECONDS = 600  # a query left unanswered for this long may go to someone else
+
+
+class SessionRow(NamedTuple):
+    id: int
+    expert: str
+    options: dict[str, Any]
+    started: float | None  # when its first query was shown
+    current: int | None  # the query on show, until it is answered
+
+
+class QueryRow(NamedTuple):
+    session: int
+    kind: str
+    docs: list[int]  # the text asked about and its group, or the text that a rule came from
+    condition: str | None = None
+    class_id: int | None = None
+    at: float = 0
+    id: int = 0
+
+
+_QUERY = ", ".join(f"queries.{field}" for field in QueryRow._fields)
+
+
+def _is_id(value: Any) -> bool:
+    return isinstance(value, int) and 0 < value < 2**63
+
+
+def _sessions(store: Store, where: str, value: Any) -> list[SessionRow]:
+    rows = store.read(f"SELECT {', '.join(SessionRow._fields)} FROM sessions WHERE {where}", value)
+    return [SessionRow(row[0], row[1], json.loads(row[2]), *row[3:]) for row in rows]
+
+
+def _query(row: Any) -> QueryRow:
+    return QueryRow(row[0], row[1], json.loads(row[2]), *row[3:])
+
+
+def add_session(store: Store, expert: str, options: dict[str, Any]) -> int:
+    sql = "INSERT INTO sessions (expert, options) VALUES (?, ?)"
+    return store.write(sql, expert, json.dumps(options))
+
+
+def get_session(store: Store, session: int) -> SessionRow:
+    if _is_id(session) and (found := _sessions(store, "id = ?", session)):
+        return found[0]
+    raise NotFound(f"There is no session {quote(session)}. Start a new one.")
+
+
+def list_sessions(store: Store, expert: str | None = None) -> list[SessionRow]:
+    return _sessions(store, "expert = coalesce(?, expert) ORDER BY id", expert)
+
+
+def add_query(store: Store, query: QueryRow) -> QueryRow:
+    now = time.time()
+    added = store.write(
+        "INSERT INTO queries (session, kind, docs, condition, class_id, at) VALUES (?,?,?,?,?,?)",
+        *(query.session, query.kind, json.dumps(query.docs), query.condition, query.class_id, now),
+    )
+    return query._replace(at=now, id=added)
+
+
+def get_query(store: Store, session: int, query: int) -> QueryRow:
+    sql = f"SELECT {_QUERY} FROM queries WHERE session = ? AND id = ?"
+    if _is_id(query) and (found := store.read(sql, session, query)):
+        return _query(found[0])
+    raise NotFound(f"This session has no query {quote(query)}. Ask it for its next query.")
+
+
+def show(store: Store, session: int, query: int | None) -> None:
+    """Put a query on show, which reserves it, or take it off."""
+    sql = (
+        "UPDATE sessions SET current = ?, touched = ?, started = coalesce(started, ?) WHERE id = ?"
+    )
+    store.write(sql, query, time.time(), time.time(), session)
+
+
+def reserved(store: Store, except_for: int) -> list[QueryRow]:
+    """The queries on show in other sessions."""
+    rows = store.read(
+        f"SELECT {_QUERY} FROM sessions JOIN queries ON queries.id = current "
+        "WHERE touched > ? AND sessions.id != ?",
+        *(time.time() - LEASE_SECONDS, except_for),
+    )
+    return list(map(_query, rows))
