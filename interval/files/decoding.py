@@ -9,13 +9,7 @@ from pathlib import Path
 from interval import limits
 from interval.errors import IntervalError, quote
 
-SAMPLE_BYTES = 1 << 20
-# What spreadsheets and editors save in. The rest of Python's codecs only add wrong guesses.
-_ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
-    *("cp932", "cp949", "cp950", "gb18030", "latin_1"),
-]
+SAMPLE_BYTES = 200_000
 
 
 @contextmanager
@@ -41,13 +35,13 @@ def existing(path: str | os.PathLike[str]) -> tuple[Path, str]:
 
 
 def _sample(path: Path) -> bytes:
-    """The first stretch of the file that is not plain ASCII, ending on a whole character."""
+    """The first lines that are not plain ASCII, however far down: only they tell the encoding."""
+    sample = bytearray()
     with path.open("rb") as file:
-        while (block := file.read(SAMPLE_BYTES)) and block.isascii() and b"\0" not in block:
-            pass
-        rest = file.read(SAMPLE_BYTES)
-    # No encoding follows a byte below "0" with more of its character, at a multiple of four.
-    return block + rest[: next((n + 1 for n in range(3, len(rest), 4) if rest[n] < 48), None)]
+        while len(sample) < SAMPLE_BYTES and (line := file.readline(SAMPLE_BYTES)):
+            if not line.isascii() or 4 * line.count(0) > len(line):
+                sample += line
+    return bytes(sample)
 
 
 @dataclass(frozen=True)
@@ -60,15 +54,13 @@ class TextFile:
 
     @classmethod
     def open(cls, path: Path, shown: str, encoding: str | None = None) -> "TextFile":
-        from charset_normalizer import from_bytes
+        from chardet import EncodingEra, detect
 
+        encoding = encoding or detect(
+            _sample(path), encoding_era=EncodingEra.MODERN_WEB, prefer_superset=True
+        ).get("encoding")
         if encoding is None:
-            match = from_bytes(_sample(path), cp_isolation=_ENCODINGS).best()
-            if match is None:
-                raise IntervalError(
-                    f"{shown} is not text in a known encoding. Save it as UTF-8 CSV or as xlsx."
-                )
-            encoding = match.encoding
+            raise IntervalError(f"{shown} is not a file of text. Save it as CSV or as xlsx.")
         return cls(path, shown, encoding)
 
     def lines(self) -> Iterator[str]:

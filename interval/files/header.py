@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from statistics import median
 
-from interval.files.prose import LABEL_NAMES, TEXT_NAMES, TITLE_NAMES, words
+from interval.files.prose import LABEL_NAMES, TEXT_NAMES, TITLE_NAMES, name_set, words
 from interval.files.table import key
 
 Row = list[str]
@@ -12,7 +12,7 @@ Row = list[str]
 SAMPLE_ROWS = 300
 TITLE_ROWS = 20
 _NAMES = TEXT_NAMES | TITLE_NAMES | LABEL_NAMES
-_NAMES |= set("id date timestamp name author question answer confidence regex pattern rule".split())
+_NAMES |= name_set("id date timestamp name author question answer confidence regex pattern rule")
 _FIGURE = re.compile(r"[-+$€£#(]?\d[\d\s.,:/TZ+%-]*(?:[ap]m|[$€£)])?", re.IGNORECASE)
 
 
@@ -84,10 +84,10 @@ def find_header(rows: list[Row], header: bool | None, hints: Sequence[str]) -> i
         on_top = all(filled(rows[n]) < filled(row) for n in above)
         set_off = len(above) <= 8 and at - 1 not in above
         certain = known(row, hints) >= 2
-        if (on_top or set_off or certain) and _is_named(row, below, hints):
-            # A title may be one usual word too: "Feedback".
-            if filled(row) > 1 or width < 2 or (len(row) > 1 and not row[0] and not above):
-                return at
+        # A title may be one usual word too: "Feedback". pandas leaves its index unnamed.
+        spans = filled(row) > 1 or width < 2 or (not row[0] and not above)
+        if spans and (on_top or set_off or certain) and _is_named(row, below, hints):
+            return at
     first = wide[0] if wide else used[0]
     after_gap = [at for at in wide[1:9] if not filled(rows[at - 1])]
     for at in [first, *after_gap[:1]] if width > 1 else [first]:

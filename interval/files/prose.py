@@ -7,15 +7,20 @@ from typing import Any
 from interval.errors import IntervalError, quote
 from interval.files.table import Table, key
 
-TEXT_NAMES = frozenset(
+
+def name_set(spaced: str) -> frozenset[str]:
+    return frozenset(spaced.split())
+
+
+TEXT_NAMES = name_set(
     "text texts body content message comment comments description review sentence tweet post "
     "feedback utterance document abstract complaint narrative texte texto testo tekst nachricht "
-    "kommentar commentaire comentario mensaje mensagem текст 文本 内容 评论 本文 النص نص".split()
+    "kommentar commentaire comentario mensaje mensagem текст 文本 内容 评论 本文 النص نص"
 )
-TITLE_NAMES = frozenset("title subject headline heading betreff titel titre título asunto".split())
-LABEL_NAMES = frozenset(
+TITLE_NAMES = name_set("title subject headline heading betreff titel titre título asunto")
+LABEL_NAMES = name_set(
     "label labels class category intent sentiment topic tag target predicted kategorie klasse "
-    "catégorie classe categoría etiqueta метка 标签 类别 التصنيف".split()
+    "catégorie classe categoría etiqueta метка 标签 类别 التصنيف"
 )
 
 _SAMPLE_ROWS = 500

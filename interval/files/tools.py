@@ -63,9 +63,9 @@ def flatten(record: Record) -> Record:
         annotated = not record.keys().isdisjoint(("annotations", "completions", "predictions"))
         if annotated or record.keys() <= {"id", "data"}:
             return _from_label_studio(record)
-    if "text" in record and record.get("answer") in ("accept", "reject", "ignore"):
-        if not record.keys().isdisjoint(("_task_hash", "label", "accept")):
-            return _from_prodigy(record)
+    answered = "text" in record and record.get("answer") in ("accept", "reject", "ignore")
+    if answered and not record.keys().isdisjoint(("_task_hash", "label", "accept")):
+        return _from_prodigy(record)
     if isinstance(record.get("label"), list):
         # doccano called the text "data" before it called it "text".
         for name in ("text", "data"):
