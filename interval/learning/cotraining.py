@@ -1,0 +1,54 @@
+"""The teacher of INTERVAL (Karamanolakis, Hsu and Gravano 2024): rules and the student vote."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from interval.features.pool import Pool
+from interval.learning.answers import softmax
+from interval.learning.evidence import Evidence
+from interval.learning.space import Space
+from interval.learning.students import fit_softmax
+from interval.learning.votes import Majority, majority, one_hot, shares
+
+MOST_LABELS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Voters:
+    """The accepted rules, and a logistic regression on the embedding as one more of them."""
+
+    pool: Pool
+    rules: Majority
+    weights: np.ndarray
+    bias: np.ndarray
+
+    def student(self, docs: np.ndarray) -> np.ndarray:
+        features = Space.of(self.pool).views[0].project(self.pool, docs)
+        return softmax(features @ self.weights + self.bias)
+
+    def probs(self, docs: np.ndarray) -> np.ndarray:
+        return shares(self.rules.tally(docs) + self.student(docs))
+
+
+def cotrained(pool: Pool, evidence: Evidence) -> Voters:
+    """The student learns the labels, then the labels and the teacher's view of covered texts."""
+    space, rules = Space.of(pool), majority(pool, evidence)
+    labelled = evidence.docs[-MOST_LABELS:]
+    truth = one_hot(evidence.labels[-MOST_LABELS:], rules.classes)
+
+    def taught(docs: np.ndarray, targets: np.ndarray) -> Voters:
+        # A student that has seen one class would vote for it everywhere, so it abstains.
+        weights = np.full(len(docs), len(set(targets.argmax(1).tolist())) > 1, np.float32)
+        features = space.rows(pool, docs)[:, : space.widths[0]]
+        no_terms = sparse.csr_array((len(docs), 0), dtype=np.float32)
+        on_features, _, bias = fit_softmax(features, no_terms, targets, weights)
+        return Voters(pool, rules, on_features, bias)
+
+    voters = taught(labelled, truth)
+    voted = np.flatnonzero(rules.tally(np.arange(len(space.features))).any(1))
+    voted = np.setdiff1d(voted, labelled)
+    if not len(voted):
+        return voters
+    return taught(np.concatenate([labelled, voted]), np.vstack([truth, voters.probs(voted)]))

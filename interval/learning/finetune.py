@@ -1,0 +1,71 @@
+"""The `finetune` student: the encoder itself, trained on the teacher's soft labels."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from interval.features.network import by_length, padded
+from interval.features.pool import Pool
+from interval.learning.belief import Belief
+from interval.learning.evidence import Evidence
+from interval.learning.student import Head
+from interval.learning.students import chosen_tokens, lessons, train_head
+
+RATE, EPOCHS, BATCH_TOKENS = 2e-5, 2, 1_024
+MOST_TOKENS = 400_000  # read in all, which takes a few minutes on a processor
+
+
+def finetune(pool: Pool, evidence: Evidence, belief: Belief, folder: Path) -> Head:
+    """Train the encoder under the default student's head, and save it in `folder`.
+
+    A head that already fits keeps the first steps from undoing what the encoder knows. Dropout
+    stays off, so that no global generator is drawn from.
+    """
+    import torch
+
+    from interval.features.transformer import best_device, load
+
+    head = train_head(pool, evidence, belief, pool.pieces, pool.embedding)
+    docs, targets, weights = lessons(pool, evidence, belief)
+    tokens = chosen_tokens(pool.pieces, docs)
+    rest = head.logits(tokens, np.zeros((len(docs), len(head.dense)), np.float32))
+    batches = _batches(np.diff(tokens.offsets), weights, np.random.default_rng(evidence.seed))
+
+    device, encoder = best_device(), pool.encoder
+    model = load(encoder.folder).to(device)
+    # Most of a small encoder's weights are its vocabulary, of which a pool uses little.
+    model.get_input_embeddings().requires_grad_(False)
+    dense = torch.tensor(head.dense, device=device, requires_grad=True)
+    groups = [{"params": model.parameters()}, {"params": [dense], "lr": 100 * RATE}]
+    optimiser = torch.optim.AdamW(groups, RATE)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / 10, 1) * (1 - step / (len(batches) + 1))
+    )
+    for batch in batches:
+        rectangle = padded([tokens[at] for at in batch], model.config.pad_token_id or 0)
+        arrays = (*rectangle, rest[batch], targets[batch] * weights[batch, None])
+        ids, mask, offset, wanted = (torch.from_numpy(array).to(device) for array in arrays)
+        hidden = model(input_ids=ids, attention_mask=mask).last_hidden_state
+        scores = encoder.pool(hidden, mask.float()) @ dense + offset
+        optimiser.zero_grad()
+        (-(wanted * scores.log_softmax(1)).sum() * len(batches) / len(docs)).backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimiser.step()
+        schedule.step()
+    model.save_pretrained(folder)
+    return replace(head, dense=dense.detach().cpu().numpy())
+
+
+def _batches(
+    lengths: np.ndarray, weights: np.ndarray, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """Shuffled batches of like length, from as many of the first lessons as there is time for."""
+    read = np.flatnonzero(weights)
+    read = read[np.cumsum(lengths[read]) <= MOST_TOKENS]
+    batches = []
+    for _ in range(int(np.clip(MOST_TOKENS // max(1, lengths[read].sum()), 1, EPOCHS))):
+        read = rng.permutation(read)
+        epoch = [read[batch] for batch in by_length(lengths[read].tolist(), BATCH_TOKENS)]
+        batches += [epoch[at] for at in rng.permutation(len(epoch))]
+    return batches

@@ -1,0 +1,55 @@
+"""The order of questions that recipes share: a text, then rules mined around it."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from interval.features.pool import Pool
+from interval.learning.space import SAMPLE
+from interval.selection.turn import AskRule, AskText, Fit, Group, Proposal, Turn
+
+# Finds a rule for a doc and its class. Given a rival, the doc that would be asked about otherwise,
+# it may judge that no rule is worth as much.
+Miner = Callable[[Fit, Turn, int, int, int | None], AskRule | None]
+
+_ANCHORS = 60
+
+
+def open_docs(pool: Pool, closed: frozenset[int]) -> np.ndarray:
+    """The sample's docs that may be asked about or, once there are none, as many of the rest."""
+    free = np.ones(len(pool), bool)
+    shut = np.fromiter(closed, int, len(closed))
+    free[shut[shut < len(pool)]] = False
+    return np.flatnonzero(free[:SAMPLE] if free[:SAMPLE].any() else free)[:SAMPLE]
+
+
+def next_group(fit: Fit, turn: Turn) -> Group | None:
+    """The best group whose first text is open, or else what is left of one, or any open text."""
+    for group in sorted(fit.groups, key=lambda group: group[0] in turn.closed):
+        if left := tuple(doc for doc in group if doc not in turn.closed):
+            return left
+    return tuple(open_docs(fit.pool, turn.closed)[:1].tolist()) or None
+
+
+def _anchors(fit: Fit, turn: Turn) -> Iterator[tuple[int, int]]:
+    """Docs to mine around when no text may be asked: labelled ones, then ones in doubt, then any."""
+    known = dict(zip(fit.evidence.docs.tolist(), fit.evidence.labels.tolist(), strict=True))
+    known |= [turn.anchor] if turn.anchor else []
+    spare = (turn.rules_asked * _ANCHORS + np.arange(_ANCHORS)) % len(fit.pool)
+    docs = [*list(known)[:-4:-1], *(group[0] for group in fit.groups), *spare.tolist()]
+    docs = [doc for doc in dict.fromkeys(docs) if doc < len(fit.pool)]
+    guesses = fit.belief.probs(np.array(docs)).argmax(1).tolist()
+    return ((doc, known.get(doc, guess)) for doc, guess in zip(docs, guesses, strict=True))
+
+
+def text_or_rule(fit: Fit, turn: Turn, mine: Miner, beta: int) -> Proposal | None:
+    """Up to `beta` rules after each text. A session that names its own number gets that many."""
+    group = next_group(fit, turn) if turn.may_ask_text else None
+    if not group:
+        anchors = _anchors(fit, turn) if turn.may_ask_rule else ()
+        return next(filter(None, (mine(fit, turn, *anchor, None) for anchor in anchors)), None)
+    beta, rival = (beta, group[0]) if turn.beta is None else (turn.beta, None)
+    due = turn.may_ask_rule and turn.rules_on_anchor < beta
+    if due and turn.anchor and turn.anchor[0] < len(fit.pool):
+        return mine(fit, turn, *turn.anchor, rival) or AskText(group)
+    return AskText(group)
