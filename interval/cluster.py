@@ -36,7 +36,8 @@ def mapping(engine: str = "local", scheduler: str | None = None) -> Iterator[Map
         )
     except (OSError, ValueError) as error:
         raise Unavailable(
-            f"Cannot reach the Dask scheduler {quote(scheduler)}: {quote(error)}. Check its address."
+            f"Cannot reach the Dask scheduler {quote(scheduler)} ({quote(error)}). "
+            "Check its address."
         ) from error
 
     def mapper(function: Callable[..., Any], tasks: Iterable[Any]) -> Iterator[Any]:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from interval.engine import asking
@@ -98,7 +98,7 @@ class Session:
         while True:
             row, seen = self._reserve(docs)
             if row or seen >= len(engine.library()):
-                return row and present(engine, row, self.options.cost(row.kind))  # type: ignore[return-value]
+                return row and present(engine, row, self.options.cost(row.kind))
             docs = seen + 1  # all that is indexed has been asked, so wait for more
 
     def _reserve(self, docs: int) -> tuple[QueryRow | None, int]:
@@ -199,7 +199,7 @@ class Session:
         """Let a program answer every query; its answers are marked as automatic. It returns None to
         skip, the arguments of `answer` as a dict, or just the label, verdict or rule asked for."""
         proxy = Session(self._engine, self.id)
-        proxy.options = Options(**asdict(self.options) | {"automatic": True})
+        proxy.options = replace(self.options, automatic=True)
         for query in proxy:
             reply = expert(query)
             if reply is None:

@@ -48,7 +48,7 @@ def main() -> None:
             raise
         if "Usage:" in (message := error.format_message()):
             sys.exit(message)
-        _fail(f"{message} See --help.", 2)
+        _fail(f"{message.rstrip('.')}. See --help.", 2)
 
 
 def _fail(message: str, code: int) -> None:

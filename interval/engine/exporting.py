@@ -48,7 +48,7 @@ def export_labels(
 ) -> None:
     require_plain_target(path)
     tables, columns = labelled_tables(engine, students, kind), engine.store.get("text_columns")
-    files.write_table(path, tables, format, text_column=columns, label_column="label")
+    files.write_table(path, tables, format, text=columns)
 
 
 def _plain(text: str) -> str:
@@ -73,7 +73,7 @@ def model_card(engine: Engine, students: Students, kind: str) -> str:
         "",
         f"- Student: {kind}; recipe: {state.recipe}",
         f"- Base model: {'none' if kind == 'tiny' else _plain(base)}",
-        f"- Texts: {len(library.docs.of_row):,}, in the language {_plain(library.settings.language)}",
+        f"- Texts: {len(library.docs.of_row):,}; language: {_plain(library.settings.language)}",
         f"- Answers: {sources['expert']:,} labels from experts, {sources['automatic']:,} from a "
         f"program and {sources['imported']:,} imported; {len(judged):,} verdicts on rules; "
         f"{len(state.rules) - len(judged):,} rules written",

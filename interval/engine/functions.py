@@ -60,7 +60,8 @@ class Applier:
             result = self.function(self._data_point(text, cells))
         except Exception as error:
             raise IntervalError(
-                f"The function {quote(self.name)} failed on text {row} with {quote(error)}. Mend it."
+                f"The function {quote(self.name)} failed on text {row} with {quote(error)}. "
+                "Mend it and add it again."
             ) from error
         if result is None or result == ABSTAIN:
             return None
@@ -81,8 +82,8 @@ class Applier:
             return pandas.Series(cells | {"text": text})
         return Row(text, cells)
 
-    def save(self, name: str | None, expert: str, seconds: float | None) -> list[str]:
-        """Store the votes, as one rule for each class voted for; returns those rules' conditions."""
+    def save(self, name: str | None, expert: str, seconds: float | None) -> None:
+        """Store the votes, as one rule for each class voted for."""
         if (name or self.name) == "<lambda>":
             raise IntervalError("A lambda has no name to store its votes under. Give name=.")
         name = checked_line("function's name", name or self.name)
@@ -105,7 +106,6 @@ class Applier:
                 entries.append(
                     Entry("rule", expert, None, class_id, condition, "written", extra=extra)
                 )
-        return conditions
 
 
 def vote_matrix(engine: Engine, numbered: Sequence[str] | None) -> np.ndarray:

@@ -167,7 +167,8 @@ def _from_table(path: Path, name: str | None) -> Iterator[tuple[int, str, str]]:
     kind = next((kind for kind in kinds if kind in columns), None)
     if kind is None:
         raise IntervalError(
-            f"The columns {quote(table.columns)} hold no rules. Name one 'rule', or two 'regex' and 'label'."
+            f"The columns {quote(table.columns)} hold no rules. "
+            "Name one 'rule', or two 'regex' and 'label'."
         )
     rules = table.column(kind)
     if kind != "rule" or "label" in columns:

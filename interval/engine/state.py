@@ -72,7 +72,7 @@ class State:
         return state
 
     def _toggle(self, entry: Entry, others: dict[int, Entry]) -> set[int]:
-        """Count an entry, or stop counting the one that it undoes. Returns docs to look at again."""
+        """Count an entry, or stop counting the one that it undoes. Returns the docs affected."""
         if undoing := entry.kind == "undo":
             entry = self.live.pop(entry.target or 0)
             others.pop(entry.id, None)

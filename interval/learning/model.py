@@ -1,6 +1,6 @@
 """A trained student, ready to classify texts. It also works as a scikit-learn classifier."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -21,9 +21,14 @@ _DRIFT = 0.25
 
 def as_texts(given: Any) -> list[str]:
     """The texts in a list, array, series, data-set column, or a table with one column."""
-    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+    if (
+        isinstance(given, str | bytes)
+        or not hasattr(given, "__getitem__")
+        and not hasattr(given, "__iter__")
+    ):
         raise IntervalError(f"Expected a list of texts, not {quote(given)}. Put it in a list.")
-    if len(shape := getattr(given, "shape", ())) == 2:
+    shape: Any = getattr(given, "shape", ())
+    if len(shape) == 2:
         if shape[1] != 1:
             raise IntervalError(f"The table has {shape[1]} columns. Pass the column of texts.")
         names = getattr(given, "column_names", None) or getattr(given, "columns", None)

@@ -34,12 +34,13 @@ def check(condition: Condition, settings: Settings, votes: Votes) -> None:
             faults.append(str(unknown("template", p.args[0], settings.templates)))
         elif p.kind == "function" and p.args not in votes:
             faults.append(f"No Python function has voted as {p}. Add it from Python first.")
-        elif p.kind in ("entity", "pos") and not settings.pipeline:
-            if f"{p.kind}:{p.args[0]}" not in WITHOUT_PIPELINE:
-                faults.append(
-                    f"{quote(str(p))} needs a trained spaCy pipeline, and this project has none. "
-                    "Use ngram, or install a pipeline and create the project again."
-                )
+        elif p.kind in ("entity", "pos") and not (
+            settings.pipeline or f"{p.kind}:{p.args[0]}" in WITHOUT_PIPELINE
+        ):
+            faults.append(
+                f"{quote(str(p))} needs a trained spaCy pipeline, and this project has none. "
+                "Use ngram, or name one with 'interval configure --pipeline'."
+            )
     if faults:
         raise IntervalError(" ".join(faults))
 
