@@ -1,0 +1,95 @@
+"""Shared fixtures. The texts here are model-written."""
+
+import itertools
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import interval
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).parents[2] / "shared"
+CLASSES = {
+    "billing": "about invoices and payments",
+    "outage": "the service is down",
+    "shipping": "about parcels and delivery",
+}
+_COMPLAINTS = {
+    "billing": [
+        "my card was charged twice",
+        "I need a refund of $40",
+        "the invoice shows the wrong amount",
+        "please refund my last payment",
+    ],
+    "outage": [
+        "the server is down",
+        "the website will not load",
+        "we get error 503 on every page",
+        "the app is down and nobody can log in",
+    ],
+    "shipping": [
+        "my parcel has not arrived",
+        "the courier left the parcel in the rain",
+        "the delivery to Paris is late",
+        "I cannot track my package",
+    ],
+}
+_FRAMES = ["Hello, {}.", "Since Monday {}!", "Urgent: {}", "{}, can you help?", "Sadly {} again"]
+GOLD = {
+    frame.format(complaint): label
+    for label, complaints in _COMPLAINTS.items()
+    for complaint, frame in itertools.product(complaints, _FRAMES)
+}
+TEXTS = [*GOLD, next(iter(GOLD))]  # the last row repeats the first
+
+
+@pytest.fixture(scope="session")
+def tickets():
+    """`texts` (61 rows), their `gold` class by text, and the `classes`."""
+    return type("Tickets", (), {"texts": TEXTS, "gold": GOLD, "classes": CLASSES})
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the shared data is absent")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def indexed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("indexed") / "tickets"
+    with interval.Project.create(folder, TEXTS, CLASSES) as project:
+        project.wait()
+    return folder
+
+
+@pytest.fixture
+def folder(indexed, tmp_path):
+    """The folder of a fresh project on the tickets, already indexed with the real models."""
+    return Path(shutil.copytree(indexed, tmp_path / "tickets"))
+
+
+@pytest.fixture
+def project(folder):
+    with interval.Project.open(folder) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Run the command in a process of its own."""
+
+    def run(*arguments, code=0, **options):
+        command = [sys.executable, "-m", "interval", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+        assert done.returncode == code, done.stderr
+        return done
+
+    return run
