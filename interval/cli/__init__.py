@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from interval.cli import classes, export, maintain, new, predict, rules, status, teach
+from interval.cli import classes, export, maintain, new, predict, rules, simulate, status, teach
 from interval.cli.common import printable
 from interval.errors import IntervalError
 
@@ -22,6 +22,7 @@ for command in (
     status.status,
     export.export,
     predict.predict,
+    simulate.simulate,
     maintain.index,
     maintain.configure,
     maintain.backup,

@@ -1,0 +1,1 @@
+"""Measuring a way of teaching, with an expert simulated from gold labels."""

@@ -10,7 +10,7 @@ from interval.features.pool import Pool
 from interval.learning.belief import Belief
 from interval.learning.evidence import Evidence
 from interval.learning.student import Head
-from interval.learning.students import chosen_tokens, lessons, train_head
+from interval.learning.students import lessons, train_head
 
 RATE, EPOCHS, BATCH_TOKENS = 2e-5, 2, 1_024
 MOST_TOKENS = 400_000  # read in all, which takes a few minutes on a processor
@@ -28,7 +28,7 @@ def finetune(pool: Pool, evidence: Evidence, belief: Belief, folder: Path) -> He
 
     head = train_head(pool, evidence, belief, pool.pieces, pool.embedding)
     docs, targets, weights = lessons(pool, evidence, belief)
-    tokens = chosen_tokens(pool.pieces, docs)
+    tokens = pool.pieces.take(docs)
     rest = head.logits(tokens, np.zeros((len(docs), len(head.dense)), np.float32))
     batches = _batches(np.diff(tokens.offsets), weights, np.random.default_rng(evidence.seed))
 

@@ -39,13 +39,6 @@ def lessons(
     return np.concatenate([labelled, others]), targets, weights.astype(np.float32)
 
 
-def chosen_tokens(tokens: Bag, docs: np.ndarray) -> Bag:
-    lengths = np.diff(tokens.offsets)[docs]
-    offsets = np.concatenate([[0], np.cumsum(lengths)])
-    places = np.repeat(tokens.offsets[docs] - offsets[:-1], lengths) + np.arange(offsets[-1])
-    return Bag(tokens.ids[places], offsets)
-
-
 def vocabulary(tokens: Bag, most: int) -> tuple[np.ndarray, np.ndarray]:
     """The commonest terms, and their inverse document frequencies."""
     codes, owners = term_codes(tokens)
@@ -94,7 +87,7 @@ def train_head(
 ) -> Head:
     """A student on the pool's tokens and, if given, its embedding."""
     docs, targets, weights = lessons(pool, evidence, belief)
-    read = chosen_tokens(tokens, docs)
+    read = tokens.take(docs)
     codes, scales = vocabulary(read, min(MOST_TERMS, MOST_CELLS // targets.shape[1]))
     dense = np.zeros((len(docs), 0)) if embedding is None else embedding[docs]
     dense = dense.astype(np.float32)

@@ -1,0 +1,50 @@
+"""Scoring a model on labelled texts that it has not seen."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from interval.features.bag import Bag
+from interval.features.encoder import Encoder
+from interval.learning.model import Model
+
+
+@dataclass(frozen=True)
+class Score:
+    """Both from 0 to 100."""
+
+    macro_f1: float
+    accuracy: float
+
+    @classmethod
+    def of(cls, gold: Sequence[str], predicted: Sequence[str]) -> "Score":
+        """The F1 is the mean over the classes that occur in either list."""
+        right = Counter(a for a, b in zip(gold, predicted, strict=True) if a == b)
+        f1 = [2 * right[name] / count for name, count in Counter([*gold, *predicted]).items()]
+        return cls(round(100 * float(np.mean(f1)), 2), round(100 * right.total() / len(gold), 2))
+
+
+@dataclass
+class HeldOut:
+    """Test texts. Their features are kept, since a learning curve scores many models on them."""
+
+    texts: list[str]
+    gold: list[str]
+    features: tuple[Bag, np.ndarray] | None = None
+
+    def _features(self, encoder: Encoder) -> tuple[Bag, np.ndarray]:
+        if self.features is None:
+            pieces = encoder.pieces(self.texts)
+            self.features = pieces, encoder.embed_pieces(pieces.rows())
+        return self.features
+
+    def proba(self, model: Model, encoder: Encoder) -> np.ndarray:
+        """`model.predict_proba`, from the kept features if the model reads with this encoder."""
+        if isinstance(model.reader, Encoder) and model.reader.folder == encoder.folder:
+            return model.proba_of(*self._features(encoder))
+        return model.predict_proba(self.texts)
+
+    def score(self, model: Model, encoder: Encoder) -> Score:
+        return Score.of(self.gold, model.decide(self.proba(model, encoder))[0])
