@@ -39,7 +39,8 @@ def _sample(path: Path) -> bytes:
     sample = bytearray()
     with path.open("rb") as file:
         while len(sample) < SAMPLE_BYTES and (line := file.readline(SAMPLE_BYTES)):
-            if not line.isascii() or 4 * line.count(0) > len(line):
+            wide = 4 * line.count(0) > len(line) and bytes(8) not in line  # UTF-16, not padding
+            if wide or not line.isascii():
                 sample += line
     return bytes(sample)
 

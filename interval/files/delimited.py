@@ -3,15 +3,16 @@
 import codecs
 import csv
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from statistics import mode
 
 from interval import limits
 from interval.errors import IntervalError, quote
+from interval.files.cells import unescape
 from interval.files.decoding import TextFile
-from interval.files.formulas import unescape
 from interval.files.grid import read_grid
 from interval.files.header import SAMPLE_ROWS, TITLE_ROWS, Row, filled, find_header, known
 from interval.files.prose import words
@@ -21,6 +22,7 @@ from interval.files.table import Stream
 _SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 2_000
 _QUOTED = r'"((?:[^"]|"")*+)"'
+_FENCE = re.compile(r"```\w*\s*")
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19\x1c-\x1e]")
 
 
@@ -75,41 +77,43 @@ class Dialect:
         return [plain or re.sub(r'["\\]"', '"', quoted) for quoted, plain in found]
 
 
-def _fit(dialect: Dialect, lines: list[str], hints: Sequence[str], expected: bool) -> float:
+def _has_codes(rows: list[Row], repeats: float) -> bool:
+    """Whether some column holds numbers or a few classes, as no part of a sentence would."""
+    for cells in zip(*rows, strict=False):
+        longest = max(map(words, cells))
+        if longest == 0 or (longest <= 2 and repeats * len(set(cells)) <= len(cells)):
+            return True
+    return False
+
+
+def _fit(dialect: Dialect, lines: list[str], hints: Sequence[str], tabular: bool) -> float:
     """How well a separator makes a table of the lines; 0 if it is only punctuation."""
     split = list(islice(dialect.split(lines), SAMPLE_ROWS))
     grid = [row for _, row, _ in split]
     rows = [row for row in grid if filled(row)]
-    if not any(len(row) > 1 for row in rows[:TITLE_ROWS]):
+    if not any(len(row) > 1 for row in rows[:TITLE_ROWS] or grid):
         return 0
-    at = find_header(grid, None, hints)
-    names = grid[at] if at is not None else []
-    if len(names) == 1:
-        return 0
-    body = [row for row in grid[at or 0 :] if filled(row)]
-    width = len(names) or Counter(map(len, body)).most_common(1)[0][0]
+    if not rows:
+        return 1
+    names, start = find_header(grid, None, hints)
+    data = [row for row in grid[start:] if filled(row)]
+    body = [names, *data] if names else data
+    width = len(names) or mode(map(len, body))
     # A cell that starts with a space is the rest of a sentence.
     tight = [1 + sum(not cell.startswith(" ") for cell in row[1:]) for row in body]
     even = sum(width in (len(row), n) for row, n in zip(body, tight, strict=True)) / len(body)
     score = even - sum(not sound for _, _, sound in split) / len(split) / 2
-    if known(names, hints):
+    if width > 1 and known(names, hints):
         return 2 + score
-    if width == 1:
+    if width == 1 or (len(grid[0]) == 1 and known(grid[0], hints) and filled(grid[1])):
         return 0
     if dialect.separator == "\t":
         return score + 0.5 if even >= 0.6 else 0
-    if dialect.padded or not expected or sum(n == 1 for n in tight) > len(body) / 2:
-        return score if even == 1 and len(body) > 2 and _has_codes(body[bool(names) :]) else 0
+    spaced = dialect.padded or (tight.count(1) > len(body) / 2 and not (names and tight[0] > 1))
+    if spaced or not tabular:
+        coded = len(body) > 2 and _has_codes(data, (1.5 if names else 2) if spaced else 1)
+        return score if even == 1 and coded and (tabular or not spaced) else 0
     return score * len(body) / len(rows) if even >= (0.5 if names else 0.8) else 0
-
-
-def _has_codes(rows: list[Row]) -> bool:
-    """Whether some column holds numbers or a few classes, as no part of a sentence would."""
-    return any(
-        max(map(words, cells)) == 0
-        or (max(map(words, cells)) <= 2 and 1 < len(set(cells)) <= len(cells) / 2)
-        for cells in zip(*rows, strict=False)
-    )
 
 
 def _padded(separator: str, lines: list[str]) -> bool:
@@ -131,6 +135,19 @@ def _quotes_are_text(lines: Iterable[str]) -> bool:
     return stray
 
 
+def _lines(file: TextFile) -> Iterator[str]:
+    """The file's lines, less the code fence around a table that was copied from a page."""
+    if not _FENCE.fullmatch(next(file.lines(), "")):
+        return file.lines()
+    return ("\n" if _FENCE.fullmatch(line) else line for line in file.lines())
+
+
+def _saved_for_excel(file: TextFile) -> bool:
+    """Whether the file starts as write_table's do, whose apostrophes and quoting are not text."""
+    with file.path.open("rb") as raw:
+        return raw.read(3) == codecs.BOM_UTF8 and next(file.lines(), "").endswith("\r\n")
+
+
 def _dialect(file: TextFile, head: list[str], suffix: str, hints: Sequence[str]) -> Dialect:
     tabular = suffix in (".csv", ".tsv", ".tab")
     dialects = [Dialect(mark, padded=_padded(mark, head)) for mark in _SEPARATORS]
@@ -138,29 +155,28 @@ def _dialect(file: TextFile, head: list[str], suffix: str, hints: Sequence[str])
     if max(fits) <= 0:
         return Dialect(quoted=tabular)
     best = dialects[fits.index(max(fits))]
-    if best.separator == "\t" and _quotes_are_text(file.lines()):
-        return replace(best, quoted=False)
-    return best
+    if best.separator != "\t" or not _quotes_are_text(_lines(file)):
+        return best
+    ours = _saved_for_excel(file) and all(sound for _, _, sound in best.split(_lines(file)))
+    return replace(best, quoted=ours)
 
 
 def read_delimited(
     file: TextFile, suffix: str, header: bool | None, hints: Sequence[str]
 ) -> Stream:
     """The table in a file of separated cells, or of one text a line."""
-    head = list(islice(file.lines(), _SAMPLE_LINES))
+    head = list(islice(_lines(file), _SAMPLE_LINES))
     start = "".join(head)[:10_000]
     if len(_CONTROL.findall(start)) > 2 + len(start) / 100 or (start and not start.strip("\0")):
         raise IntervalError(f"{file.shown} is not a file of text. Save it as CSV or as xlsx.")
     # Excel takes a first line such as "sep=;" as the separator.
     told = re.fullmatch(r'"?sep=([^\w\s"]|\t)"?\s*', head[0]) if head else None
     dialect = Dialect(told[1]) if told else _dialect(file, head, suffix, hints)
-    with file.path.open("rb") as raw:
-        # Only a file saved the way write_table saves has apostrophes that are not the user's.
-        escaped = raw.read(3) == codecs.BOM_UTF8 and "".join(head[:1]).endswith("\r\n")
+    escaped = _saved_for_excel(file)
 
     def rows() -> Iterator[tuple[int, Row]]:
         previous = 0
-        for number, row, sound in islice(dialect.split(file.lines()), bool(told), None):
+        for number, row, sound in islice(dialect.split(_lines(file)), bool(told), None):
             if not sound and len(row) < previous:
                 raise IntervalError(
                     f"Line {number:,} of {file.shown} has a quote mark that is never closed: "

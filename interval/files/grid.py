@@ -19,6 +19,11 @@ def _extent(row: Row) -> int:
     return next((at for at in range(len(row), 0, -1) if row[at - 1].strip()), 0)
 
 
+def _repeats(row: Row, names: Row) -> bool:
+    """Files joined end to end repeat their header, sometimes with its byte-order mark."""
+    return [row[0].removeprefix("\ufeff"), *row[1:]] == names
+
+
 @dataclass(frozen=True)
 class _Mender:
     """Puts a text back together where its unquoted separators split it over several cells."""
@@ -51,10 +56,12 @@ class _Mender:
 def _unnamed_in_use(body: Iterator[Row], names: Row, separator: str) -> set[int]:
     """The unnamed columns that hold data of their own, and not the ends of split texts."""
     unnamed = [at for at, name in enumerate(names) if not name.strip()]
-    named, used, rows, overflows, spaced = _extent(names), set(), 0, 0, 0
+    named, used, rows, overflows, spaced = _extent(names), set[int](), 0, 0, 0
     for row in body if unnamed else ():
         rows += 1
         used.update(at for at in unnamed if row[at:] and row[at].strip())
+        if not named and len(used) == len(names):
+            break
         if _extent(row) > named:
             overflows += 1
             spaced += row[named].startswith(" ")
@@ -67,14 +74,13 @@ def read_grid(
 ) -> Stream:
     """The table in `rows`, without its title, its blank rows, or columns that are wholly blank."""
     head = [row for _, row in islice(rows(), SAMPLE_ROWS)]
-    at = find_header(head, header, hints)
-    start = 0 if at is None else at + 1
+    names, start = find_header(head, header, hints)
 
     def body() -> Iterator[tuple[int, Row]]:
         return (item for item in islice(rows(), start, None) if any(map(str.strip, item[1])))
 
     sample = [row for row in head[start:] if filled(row)] or [r for _, r in islice(body(), 99)]
-    names = head[at] if at is not None else [""] * mode(map(len, sample or [[]]))
+    names = names or [""] * mode(map(len, sample or [[]]))
     used = _unnamed_in_use((row for _, row in body()), names, separator)
     kept = [n for n, name in enumerate(names) if name.strip() or n in used]
     width = max(kept, default=-1) + 1
@@ -83,6 +89,8 @@ def read_grid(
     def shaped() -> Iterator[Row]:
         prose = mender.prose if width else 0
         for line, row in body():
+            if width > 1 and row[1:2] == names[1:2] and _repeats(row, names):
+                continue
             if len(row) != width:
                 if _extent(row) > width:
                     row = mender.mend(line, row, prose)

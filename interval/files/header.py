@@ -13,6 +13,7 @@ SAMPLE_ROWS = 300
 TITLE_ROWS = 20
 _NAMES = TEXT_NAMES | TITLE_NAMES | LABEL_NAMES
 _NAMES |= name_set("id date timestamp name author question answer confidence regex pattern rule")
+_NAMES |= name_set("notes ticket tickets messages reviews sentences tweets posts responses query")
 _FIGURE = re.compile(r"[-+$€£#(]?\d[\d\s.,:/TZ+%-]*(?:[ap]m|[$€£)])?", re.IGNORECASE)
 
 
@@ -40,7 +41,7 @@ def _vote(name: str, cells: list[str]) -> float:
     if _FIGURE.fullmatch(name):
         return -1
     if sum(bool(_FIGURE.fullmatch(cell)) for cell in cells) >= 0.9 * len(cells):
-        return 2
+        return 4
     if key(name) in map(key, cells):
         return -2
     usual = median(map(words, cells))
@@ -50,48 +51,57 @@ def _vote(name: str, cells: list[str]) -> float:
 
 
 def _stands_apart(row: Row, below: list[Row]) -> bool:
+    names = [cell.strip() for cell in row]
     if len(row) == 1 == max(map(len, below), default=1):
         # With nothing beside it to go by, a short first text such as "Great service" stays a text.
-        last = key(row[0]).rpartition(" ")[2]
-        if last not in _NAMES and (" " in row[0].strip() or not row[0].strip().isascii()):
+        if " " in names[0] and key(names[0]).rpartition(" ")[2] not in _NAMES:
             return False
-    elif [cell for cell in row if cell] == [str(n) for n in range(filled(row))] and filled(row) > 1:
+    elif filled(row) > 1 and list(filter(None, names)) == list(map(str, range(filled(row)))):
         return True  # pandas numbers the columns of a frame that has no names
     columns = ([r[at].strip() for r in below if r[at:] and r[at].strip()] for at in range(len(row)))
-    return sum(map(_vote, map(str.strip, row), columns)) > 0
+    return sum(map(_vote, names, columns)) > 0
 
 
 def _is_named(row: Row, below: list[Row], hints: Sequence[str]) -> bool:
     """A class may be called "question" or "feedback", but then it recurs further down."""
     names = [(at, cell) for at, cell in enumerate(row) if known([cell], hints)]
     others = [other for other in below if other != row]
-    fresh = [at for at, cell in names if all(other[at : at + 1] != [cell] for other in others)]
-    rest = [cell for cell in row if not known([cell], hints)]
-    return bool(fresh) and all(_namelike(c) and not _FIGURE.fullmatch(c) for c in rest)
+    fresh = [cell for at, cell in names if all(other[at : at + 1] != [cell] for other in others)]
+    if len(fresh) > 1 or known(fresh, hints) > known(fresh, ()):
+        return True
+    return bool(fresh) and all(_namelike(c) and not _FIGURE.fullmatch(c.strip()) for c in row)
 
 
-def find_header(rows: list[Row], header: bool | None, hints: Sequence[str]) -> int | None:
-    """The position of the header. The rows above it are a title; with no header, all are data."""
+def _title_rows(rows: list[Row]) -> int:
+    """How many rows a title takes up above a table that has no header to mark its start."""
+    start = next((at for at, row in enumerate(rows) if filled(row) > 1), 0)
+    set_off = start and (not filled(rows[start - 1]) or rows[start - 1][0].startswith("#"))
+    return start if set_off and start < 8 and all(filled(r) != 1 for r in rows[start:]) else 0
+
+
+def find_header(rows: list[Row], header: bool | None, hints: Sequence[str]) -> tuple[Row, int]:
+    """The header, or [] if there is none, and the position at which the data starts."""
     used = [at for at, row in enumerate(rows) if filled(row)]
     if header is False or not used:
-        return None
+        return [], 0
     width = median(filled(rows[at]) for at in used[len(used) // 2 :])
-    wide = [at for at in used[:TITLE_ROWS] if filled(rows[at]) >= max(min(2, width), 0.6 * width)]
-    # A header cannot come below data, unless a blank row or its own names set it off.
+    # Rows above the header are dropped, so something must show that they are not data.
     for at in used[:TITLE_ROWS]:
-        row, below = rows[at], rows[at + 1 :]
-        above = [n for n in used if n < at]
+        row = rows[at]
+        above = [n for n in used if n < at and not rows[n][0].startswith("#")]
         on_top = all(filled(rows[n]) < filled(row) for n in above)
-        set_off = len(above) <= 8 and at - 1 not in above
-        certain = known(row, hints) >= 2
+        set_off = len(above) <= 8 and (at - 1 not in used or list(map(key, row)) == ["text"])
         # A title may be one usual word too: "Feedback". pandas leaves its index unnamed.
-        spans = filled(row) > 1 or width < 2 or (not row[0] and not above)
-        if spans and (on_top or set_off or certain) and _is_named(row, below, hints):
-            return at
-    first = wide[0] if wide else used[0]
-    after_gap = [at for at in wide[1:9] if not filled(rows[at - 1])]
+        spans = filled(row) > 1 or width < 2 or (not row[0] and not above and len(row) == 2)
+        placed = on_top or set_off or known(row, hints) > 1
+        if spans and placed and _is_named(row, rows[at + 1 :], hints):
+            return row, at + 1
+    wide = [at for at in used[:TITLE_ROWS] if filled(rows[at]) >= max(min(2, width), 0.6 * width)]
+    if median(len(rows[at]) for at in used) > 1:
+        wide = [at for at in wide if len(rows[at]) > 1]
+    first, *later = wide or used
+    after_gap = [at for at in later[:8] if at - 1 not in used and all(map(_namelike, rows[at]))]
     for at in [first, *after_gap[:1]] if width > 1 else [first]:
-        titled = at == first or all(map(_namelike, rows[at]))
-        if titled and _stands_apart(rows[at], rows[at + 1 :]):
-            return at
-    return first if header else None
+        if _stands_apart(rows[at], rows[at + 1 :]) and (at == first or filled(rows[at]) >= width):
+            return rows[at], at + 1
+    return (rows[first], first + 1) if header else ([], _title_rows(rows))

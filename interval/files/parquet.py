@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from interval.errors import IntervalError
-from interval.files.records import plain
-from interval.files.table import Stream, Table, as_text, column_names
+from interval.files.cells import as_text, plain
+from interval.files.table import Stream, Table, column_names
 
 _BATCH_ROWS = 50_000
 

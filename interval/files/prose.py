@@ -78,23 +78,28 @@ def _titled(pair: Sequence[str], scores: dict[str, float]) -> bool:
 
 
 def _clear_choice(scores: dict[str, float]) -> list[str]:
-    if len(scores) == 1:
-        return list(scores)
-    if plain := [name for name in scores if key(name) == "text" and scores[name]]:
-        return plain[:1]
     best = max(scores.values())
+    named = [name for name in scores if _named(name, TEXT_NAMES)]
+    if plain := [name for name in named if key(name) == "text" and scores[name]]:
+        return plain[:1]
+    if named and best < 2 and not any(map(scores.get, named)):
+        raise IntervalError(f"The column {quote(named[0])} has no texts. Name one that has.")
+    named = list(filter(scores.get, named))
     rivals = [n for n, score in scores.items() if score >= best / 2 or score >= max(4, best / 10)]
     if len(rivals) == 2:
         for pair in (rivals, rivals[::-1]):
             if _titled(pair, scores) and (pair is rivals or _named(pair[0], TITLE_NAMES)):
                 return pair
-    named = [name for name in scores if _named(name, TEXT_NAMES) and scores[name]]
-    named_rivals = [name for name in named if name in rivals or best < 4]
-    if len(named_rivals) == 1:
-        return named_rivals
-    if len(rivals) == 1 and not (named and rivals[0] not in named and scores[named[0]] >= 2):
-        return rivals
-    raise AmbiguousColumn([name for name in scores if name in rivals or name in named])
+    # A name such as "message" settles a close contest, and keeps a shorter column in it.
+    if len(favoured := [name for name in named if name in rivals or best < 4]) == 1:
+        return favoured
+    choices = [name for name in scores if name in rivals or (name in named and scores[name] >= 2)]
+    if len(choices) > 1:
+        raise AmbiguousColumn(choices)
+    # Single words are as likely to be codes or classes as texts.
+    if best <= 1 or _named(choices[0], LABEL_NAMES):
+        raise AmbiguousColumn(list(scores))
+    return choices
 
 
 def text_columns(
@@ -114,4 +119,10 @@ def text_columns(
     present = {key(n) for n in scores if scores[n] >= 2 or not re.fullmatch(r"column_\d+", n)}
     if prefer and present.issuperset(map(key, prefer)):
         return text_columns(table, prefer)
+    if len(scores) == 1:
+        return list(scores)
+    if not table.rows:
+        raise IntervalError(
+            f"There are no rows below the header {quote(table.columns)}. Add texts."
+        )
     return _clear_choice(scores)

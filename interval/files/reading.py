@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from interval.errors import IntervalError, quote
+from interval.files.cells import encodable
 from interval.files.decoding import TextFile, existing, readable
 from interval.files.delimited import read_delimited
 from interval.files.parquet import read_parquet
-from interval.files.records import looks_like_json, read_json, read_object
-from interval.files.table import Stream, Table, encodable
+from interval.files.records import LINE_SUFFIXES, looks_like_json, read_json, read_object
+from interval.files.table import Stream, Table
 from interval.files.workbook import read_workbook
 
 BATCH_ROWS = 10_000
-_JSON = (".json", ".jsonl", ".ndjson")
 _OTHER_FILES = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as plain xlsx or CSV",
     b"\x1f\x8b": "compressed. Unpack it first",
@@ -74,8 +74,8 @@ def _read_file(
     if suffix == ".xlsx" and start:
         raise IntervalError(f"{shown} is not an xlsx workbook. If it is text, rename it to .csv.")
     file = TextFile.open(path, shown, encoding)
-    if suffix in _JSON or looks_like_json(file):
-        return read_json(file)
+    if suffix in (".json", *LINE_SUFFIXES) or looks_like_json(file):
+        return read_json(file, suffix)
     return read_delimited(file, suffix, header, hints)
 
 

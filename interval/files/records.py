@@ -1,44 +1,16 @@
 """JSON, JSON Lines, data frames and Python lists: sources whose values have types."""
 
 import json
-import math
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from interval import limits
 from interval.errors import IntervalError, quote
+from interval.files.cells import plain
 from interval.files.decoding import TextFile
 from interval.files.table import Stream, column_names
 from interval.files.tools import Record, flatten
 
-DEPTH = 50
-_SCALARS = frozenset((str, int, bool, type(None)))
-
-
-def _missing(value: Any) -> bool:
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and (value is pandas.NA or value is pandas.NaT)
-
-
-def plain(value: Any, depth: int = 0) -> Any:
-    """The nearest JSON value: NaN becomes null, and dates and decimals become text."""
-    if type(value) in _SCALARS:
-        return value
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None if math.isnan(value) else str(value)
-    limits.check("A value", depth, DEPTH, "or more levels of nesting", "Flatten it.")
-    if isinstance(value, Mapping):
-        return {str(name): plain(item, depth + 1) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item, depth + 1) for item in value]
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    if _missing(value):
-        return None
-    if hasattr(value, "isoformat"):
-        return value.isoformat()
-    return plain(value.tolist(), depth + 1) if hasattr(value, "tolist") else str(value)
+LINE_SUFFIXES = (".jsonl", ".ndjson")
 
 
 def _record(item: Any) -> Record:
@@ -100,6 +72,8 @@ def unwrap(document: Any, shown: str) -> list[Any]:
         by_column = all(str(row).isdigit() for value in values for row in value)
         if by_column:
             return _from_columns(document, shown)
+        if len(values) == 1:
+            return unwrap(plain(values[0]), shown)
         return [{"id": name, **value} for name, value in document.items()]
     lists = {n: v for n, v in document.items() if is_collection(v) and not isinstance(v, Mapping)}
     tables = {n: v for n, v in lists.items() if len(v) and all(isinstance(i, Mapping) for i in v)}
@@ -134,13 +108,14 @@ def looks_like_json(file: TextFile) -> bool:
     )
 
 
-def read_json(file: TextFile) -> Stream:
+def read_json(file: TextFile, suffix: str) -> Stream:
     """One JSON document, or one on each line, whatever the file's name says."""
     lines = filter(str.strip, file.lines())
     first, second = next(lines, ""), next(lines, "")
     if not first:
         return [], iter(())
-    if second and _is_json(first):
+    lone_record = suffix in LINE_SUFFIXES and first.lstrip().startswith("{")
+    if (second or lone_record) and _is_json(first):
         return read_items(
             lambda: (
                 _parse(line.rstrip(), file.shown, number)
@@ -165,6 +140,16 @@ def _from_dataset(dataset: Any) -> Stream:
     return column_names(names), ([cell(name, record[name]) for name in names] for record in records)
 
 
+def _listed(source: Any) -> list[Any]:
+    if isinstance(source, Mapping):
+        return unwrap(source, "The dict")
+    # NumPy, pandas and Arrow; iterating over an Arrow table would give its columns.
+    for method in ("to_pylist", "tolist"):
+        if hasattr(source, method):
+            return getattr(source, method)()
+    return list(source)
+
+
 def read_object(source: Any) -> Stream:
     """A frame, Series or Dataset, known by its methods so that its library is never imported."""
     if hasattr(source, "collect_schema") and not hasattr(source, "iter_rows"):
@@ -177,9 +162,8 @@ def read_object(source: Any) -> Stream:
         rows = source.iter_rows()
     elif isinstance(source, Mapping) and hasattr(source, "with_format"):
         raise IntervalError(f"The data set has the splits {quote(list(source))}. Give one of them.")
-    elif is_collection(source) and not hasattr(source, "read"):
-        listed = source.tolist() if hasattr(source, "tolist") else source
-        items = unwrap(source, "The dict") if isinstance(source, Mapping) else list(listed)
+    elif (is_collection(source) or hasattr(source, "to_pylist")) and not hasattr(source, "read"):
+        items = _listed(source)
         return read_items(lambda: items)
     else:
         raise IntervalError(

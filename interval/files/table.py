@@ -1,7 +1,5 @@
 """The one shape that every file is read into and written from."""
 
-import json
-import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,30 +9,15 @@ from typing import Any
 
 from interval import limits
 from interval.errors import IntervalError, quote, unknown
+from interval.files.cells import as_text, encodable, plain
 
 # What each format's reader gives: the column names, and the rows still to be read.
 Stream = tuple[list[str], Iterator[list[Any]]]
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def key(name: str) -> str:
     """A column's name without differences of case, spacing and Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
-
-
-def encodable(text: str) -> str:
-    """JSON escapes and Python strings can hold half an emoji, which UTF-8 cannot."""
-    if text.isascii() or not _SURROGATE.search(text):
-        return text
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def as_text(cell: Any) -> str:
-    """A cell as a person would type it."""
-    if isinstance(cell, str):
-        return encodable(cell)
-    return "" if cell is None else encodable(json.dumps(cell, ensure_ascii=False))
 
 
 def unused(name: str, taken: Collection[str]) -> str:
@@ -110,8 +93,7 @@ class Table:
         for name in added:
             if name in columns:
                 columns[columns.index(name)] = unused(f"{name}_original", [*columns, *added])
-        # NumPy's scalars are not JSON values; its arrays' tolist() gives ones that are.
-        values = [v.tolist() if hasattr(v, "tolist") else v for v in added.values()]
+        values = [map(plain, cells) for cells in added.values()]
         rows = [row + cells for row, *cells in zip(self.rows, *values, strict=True)]
         return Table([*columns, *added], rows, self.start)
 

@@ -12,15 +12,17 @@ def _dicts(items: Any) -> list[Record]:
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
+def _renamed(rest: Record, *reserved: str) -> Record:
+    return {unused(f"{n}_original", rest) if n in reserved else n: v for n, v in rest.items()}
+
+
 def _plain(text: Any, chosen: list[Any], rest: Record) -> Record:
     """A text has one class here. Several leave it unlabelled, and are kept in `labels`."""
     distinct = [label for at, label in enumerate(chosen) if label not in chosen[:at]]
     record = {"text": text, "label": distinct[0] if len(distinct) == 1 else None}
     if len(distinct) > 1:
         record["labels"] = distinct
-    for name, value in rest.items():
-        record[unused(f"{name}_original", rest) if name in record else name] = value
-    return record
+    return record | _renamed(rest, *record)
 
 
 def _without(record: Record, *names: str) -> Record:
@@ -41,11 +43,11 @@ def _from_label_studio(task: Record) -> Record:
     done = [annotation for annotation in done if annotation.get("ground_truth")] or done
     chosen = [choice for annotation in done for choice in _choices(annotation)]
     rest = ({"id": task["id"]} if "id" in task else {}) | data
-    # The project's own configuration names the field. Among several, text_columns chooses.
-    fields = ["text"] if "text" in data else [n for n in data if isinstance(data[n], str)]
-    if len(data) > 1 and "text" not in data or not fields:
+    # Each project names its own fields. Among several, text_columns chooses.
+    field = next(iter(data)) if len(data) == 1 else "text"
+    if field not in data:
         return _without(_plain(None, chosen, rest), "text")
-    return _plain(data[fields[0]], chosen, _without(rest, fields[0]))
+    return _plain(data[field], chosen, _without(rest, field))
 
 
 def _from_prodigy(task: Record) -> Record:
@@ -61,7 +63,7 @@ def flatten(record: Record) -> Record:
     """A tool's record with plain `text` and `label` fields. Any other record is unchanged."""
     if isinstance(record.get("data"), dict):
         annotated = not record.keys().isdisjoint(("annotations", "completions", "predictions"))
-        if annotated or record.keys() <= {"id", "data"}:
+        if annotated or (record.keys() <= {"id", "data"} and "text" in record["data"]):
             return _from_label_studio(record)
     answered = "text" in record and record.get("answer") in ("accept", "reject", "ignore")
     if answered and not record.keys().isdisjoint(("_task_hash", "label", "accept")):
@@ -74,10 +76,6 @@ def flatten(record: Record) -> Record:
             ):
                 return _plain(record[name], record["label"], _without(record, name, "label"))
     return record
-
-
-def _renamed(rest: Record, *reserved: str) -> Record:
-    return {unused(f"{n}_original", rest) if n in reserved else n: v for n, v in rest.items()}
 
 
 def _to_label_studio(text: str, label: str, rest: Record) -> Record:

@@ -11,15 +11,18 @@ from typing import IO, Any
 
 from interval import limits
 from interval.errors import IntervalError, quote, unknown
+from interval.files.cells import as_text
 from interval.files.grid import read_grid
 from interval.files.header import Row
-from interval.files.table import Stream, as_text
+from interval.files.table import Stream
 
 # Excel's own limits.
 ROWS, COLUMNS, CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 # The reader takes 32 bytes for each cell up to the furthest one in use, however few are filled.
 _CELLS = limits.WORKBOOK_BYTES // 32
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c [^<>]*?\br=["']([A-Z]+)(\d{1,9})["'][^<>/]*>""")
+_NOTE_ROWS = 30
+_MIDNIGHT = r"^(\d{4}-\d\d-\d\d) 00:00:00$"
 _USE_CSV = "Use CSV or Parquet instead."
 
 
@@ -53,12 +56,14 @@ def _load(book: Any, name: str) -> Any:
 
 def _only_table(book: Any, shown: str) -> str:
     """The sheet with the data. Others may be empty, hidden, or a few lines of notes."""
-    heights = {}
-    for name in book.sheet_names:
-        sheet = _load(book, name)
-        heights[name] = sheet.height if sheet.visible == "visible" else 0
-    tallest = max(heights.values())
-    tables = [name for name, height in heights.items() if height > min(tallest / 3, 30)]
+    sheets = (_load(book, name) for name in book.sheet_names)
+    shapes = {s.name: (s.height, s.width) for s in sheets if s.visible == "visible" and s.height}
+    most, widest = max(((h * w, w) for h, w in shapes.values()), default=(0, 0))
+    tables = [
+        name
+        for name, (height, width) in shapes.items()
+        if height > _NOTE_ROWS or (height * width > most / 3 and (width > 1 or widest == 1))
+    ]
     if len(tables) > 1:
         listed = ", ".join(map(quote, tables[:20]))
         raise IntervalError(f"{shown} has data on several sheets. Name one of them: {listed}.")
@@ -78,18 +83,21 @@ def read_workbook(
 ) -> Stream:
     """The table on one sheet, with every cell as text."""
     import fastexcel
+    import polars as pl
 
     damage = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError)
     try:
         _check_size(path, shown)
         book = fastexcel.read_excel(path.read_bytes())
         name = _only_table(book, shown) if sheet is None else _sheet_name(book, sheet)
-        frame = _load(book, name).to_polars().fill_null("")
+        frame = _load(book, name).to_polars()
     except (*damage, fastexcel.FastExcelError) as error:
         raise IntervalError(
             f"{shown} is damaged, or is an archive and not an xlsx workbook. "
             "Unpack it, or save it again as xlsx or CSV."
         ) from error
+    # A workbook stores a date as its midnight.
+    frame = frame.select(pl.all().fill_null("").str.replace(_MIDNIGHT, "$1"))
 
     def rows() -> Iterator[tuple[int, Row]]:
         return enumerate(map(list, frame.iter_rows()), 1)

@@ -10,10 +10,10 @@ from typing import Any
 
 from interval.atomic import replacing
 from interval.errors import IntervalError, quote, unknown
-from interval.files.formulas import escape
+from interval.files.cells import as_text, encodable, escape
 from interval.files.parquet import write_parquet
 from interval.files.prose import text_columns
-from interval.files.table import Table, as_text, encodable
+from interval.files.table import Table
 from interval.files.tools import TOOLS, Record
 from interval.files.workbook import write_workbook
 
