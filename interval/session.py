@@ -12,7 +12,7 @@ from interval.engine.options import Options
 from interval.engine.queries import Query, present
 from interval.engine.state import State
 from interval.errors import Conflict, IntervalError, quote, unknown
-from interval.rules import Condition, Rule
+from interval.rules import Condition, Rule, parse_rule
 from interval.rules.parsing import parse
 from interval.store import Entry, sessions
 from interval.store.sessions import QueryRow
@@ -143,8 +143,25 @@ class Session:
 
         self._record(query, entry)
 
+    def write(self, rule: str | Rule, seconds: float | None = None) -> None:
+        """Give a rule that was not asked for, at a rule's cost. The same rule twice is charged
+        once. `seconds` is how long it took to write."""
+        with self._engine.writing() as (state, entries):
+            class_id = state.classes.named(parse_rule(rule).label).id
+            condition = str(self._engine.condition(rule))
+            entry = Entry("rule", self.expert, None, class_id, condition, "written")
+            if any(_gist(e, state) == _gist(entry, state) for e in state.answers.get(self.id, ())):
+                return
+            if self.seconds_left == 0 or not self._position(state).affords("rule"):
+                raise Conflict("This session has no budget for a rule. Start another session.")
+            row = sessions.add_query(self._store, QueryRow(self.id, "written", [], condition))
+            cost, extra = self.options.rule_cost, {"seconds": seconds}
+            entries.append(entry._replace(session=self.id, query=row.id, cost=cost, extra=extra))
+
     def _entry(self, row: QueryRow, state: State, label: Any, verdict: Any, rule: Any) -> Entry:
         classes = state.classes
+        if row.kind == "written":
+            raise IntervalError(f"Query {row.id} was never asked. Write its rule again instead.")
         if row.kind == "instance":
             if label is None or verdict is not None or rule is not None:
                 raise IntervalError(f"Query {row.id} asks for a text's class. Give a label alone.")
@@ -193,7 +210,8 @@ class Session:
                 raise Conflict("There is nothing to undo in this session. Answer a query first.")
             if last:
                 entries.append(Entry("undo", self.expert, target=last.id))
-                sessions.show(self._store, self.id, last.query)
+                if sessions.get_query(self._store, self.id, last.query or 0).kind != "written":
+                    sessions.show(self._store, self.id, last.query)
 
     def run(self, expert: Callable[[Query], str | Rule | Mapping[str, Any] | None]) -> None:
         """Let a program answer every query; its answers are marked as automatic. It returns None to

@@ -8,6 +8,7 @@ from html import escape
 from interval.engine.core import Engine
 from interval.errors import Conflict
 from interval.rules import Rule, matching
+from interval.selection.turn import Fit
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,9 @@ class Group:
 
 def pick_group(engine: Engine, offset: int) -> Group:
     """The best group that the rules do not cover yet or, with an offset, a later one."""
-    from interval.selection.mining import suggest
-
     engine.pool(1 if engine.live else None)
     _, fit = engine.fit()
-    state, texts = engine.state(), engine.library().docs
+    state = engine.state()
     if not fit.groups:
         raise Conflict("Every text has been labelled or skipped. Add more texts.")
     conditions = [known.rule.condition for known in state.rules if known.in_use]
@@ -47,6 +46,13 @@ def pick_group(engine: Engine, offset: int) -> Group:
     ranked = sorted(
         fit.groups, key=lambda docs: (2 * len(covered & set(docs)) > len(docs), len(docs) < 3)
     )
-    docs = list(ranked[offset % len(ranked)])
-    rules = [Rule(condition, state.classes.names[label]) for condition, label in suggest(fit, docs)]
+    return group_of(engine, fit, list(ranked[offset % len(ranked)]))
+
+
+def group_of(engine: Engine, fit: Fit, docs: list[int]) -> Group:
+    """These docs, with rules for what they share."""
+    from interval.selection.mining import suggest
+
+    names, texts = engine.state().classes.names, engine.library().docs
+    rules = [Rule(condition, names[label]) for condition, label in suggest(fit, docs)]
     return Group(texts.first_row[docs].tolist(), [texts.texts[doc] for doc in docs], rules)

@@ -82,8 +82,17 @@ def highlight(
     condition: Condition, corpus: Corpus, doc: int, width: int | None = 280
 ) -> list[Segment]:
     """A text in segments with the evidence marked, cut to about `width` characters around it."""
-    text = corpus.texts[doc]
-    spans = sorted(s for p in predicates(condition, negated=False) for s in _spans(p, corpus, doc))
+    return marked(corpus.texts[doc], evidence(condition, corpus, doc), width)
+
+
+def evidence(condition: Condition, corpus: Corpus, doc: int) -> list[tuple[int, int]]:
+    """Where in a text the things that a condition looks for start and end."""
+    return [s for p in predicates(condition, negated=False) for s in _spans(p, corpus, doc)]
+
+
+def marked(text: str, spans: list[tuple[int, int]], width: int | None = 280) -> list[Segment]:
+    """A text in segments with these spans marked, cut to about `width` around the first."""
+    spans = sorted(spans)
     start, stop = _window(text, spans[0][0] if spans else 0, width or len(text))
     segments, at = [("… " if start else "", False)], start
     for left, right in spans:

@@ -24,8 +24,8 @@ _FIRST = [
         target INTEGER, session INTEGER REFERENCES sessions, query INTEGER REFERENCES queries,
         cost REAL NOT NULL, extra TEXT)""",
     """CREATE TABLE invitations (
-        id INTEGER PRIMARY KEY, expert TEXT NOT NULL, token_hash TEXT NOT NULL UNIQUE,
-        options TEXT NOT NULL, created REAL NOT NULL, revoked REAL)""",
+        id INTEGER PRIMARY KEY, session INTEGER NOT NULL REFERENCES sessions,
+        token_hash TEXT NOT NULL UNIQUE, created REAL NOT NULL, revoked REAL)""",
     *(
         f"""CREATE TRIGGER log_refuses_{change.lower()} BEFORE {change} ON log
         BEGIN SELECT RAISE(ABORT, 'the answer log is append-only'); END"""
