@@ -6,7 +6,7 @@ from itertools import islice
 from statistics import mode
 
 from interval.errors import IntervalError, quote
-from interval.files.header import SAMPLE_ROWS, Row, filled, find_header
+from interval.files.header import SAMPLE_ROWS, Row, filled, find_header, repeats
 from interval.files.prose import wordiness
 from interval.files.table import Stream, column_names
 
@@ -17,11 +17,6 @@ Rows = Callable[[], Iterator[tuple[int, Row]]]
 def _extent(row: Row) -> int:
     """The length of a row without the blank cells at its end."""
     return next((at for at in range(len(row), 0, -1) if row[at - 1].strip()), 0)
-
-
-def _repeats(row: Row, names: Row) -> bool:
-    """Files joined end to end repeat their header, sometimes with its byte-order mark."""
-    return [row[0].removeprefix("\ufeff"), *row[1:]] == names
 
 
 @dataclass(frozen=True)
@@ -89,7 +84,7 @@ def read_grid(
     def shaped() -> Iterator[Row]:
         prose = mender.prose if width else 0
         for line, row in body():
-            if width > 1 and row[1:2] == names[1:2] and _repeats(row, names):
+            if repeats(row, names):
                 continue
             if len(row) != width:
                 if _extent(row) > width:

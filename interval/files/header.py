@@ -14,12 +14,20 @@ TITLE_ROWS = 20
 _NAMES = TEXT_NAMES | TITLE_NAMES | LABEL_NAMES
 _NAMES |= name_set("id date timestamp name author question answer confidence regex pattern rule")
 _NAMES |= name_set("notes ticket tickets messages reviews sentences tweets posts responses query")
+_NO_VALUE = re.compile(r"n/?a|nan|null|none|-?inf(inity)?|[-?]+|#(n/a|.+[!?])", re.IGNORECASE)
 _FIGURE = re.compile(r"[-+$€£#(]?\d[\d\s.,:/TZ+%-]*(?:[ap]m|[$€£)])?", re.IGNORECASE)
 
 
 def filled(row: Row) -> int:
     """How many of a row's cells are not blank."""
     return sum(bool(cell.strip()) for cell in row)
+
+
+def repeats(row: Row, names: Row) -> bool:
+    """Files joined end to end repeat their header, sometimes with its byte-order mark."""
+    if len(names) < 2 or row[1:] != names[1:]:
+        return False
+    return row[0].removeprefix("\ufeff") == names[0]
 
 
 def _namelike(cell: str) -> bool:
@@ -38,15 +46,18 @@ def _vote(name: str, cells: list[str]) -> float:
     """Above zero if `name` stands apart from the cells below it; below zero if it is like them."""
     if not name or not cells:
         return 0
-    if _FIGURE.fullmatch(name):
+    if _FIGURE.fullmatch(name) or _NO_VALUE.fullmatch(name):
         return -1
     if sum(bool(_FIGURE.fullmatch(cell)) for cell in cells) >= 0.9 * len(cells):
         return 4
     if key(name) in map(key, cells):
         return -2
     usual = median(map(words, cells))
-    if usual >= 3:
-        return 1 if _namelike(name) and words(name) <= usual / 2 else -1
+    if usual >= 3 and _namelike(name) and words(name) <= usual / 2:
+        return 1
+    if usual >= 3 or words(name) >= 3:
+        # A form's export has its questions for names.
+        return -2.5 if words(name) > 5 and not name.endswith(("?", ":")) else -1
     return 0.5 if len(set(cells)) <= len(cells) / 2 else 0
 
 
@@ -58,6 +69,7 @@ def _stands_apart(row: Row, below: list[Row]) -> bool:
             return False
     elif filled(row) > 1 and list(filter(None, names)) == list(map(str, range(filled(row)))):
         return True  # pandas numbers the columns of a frame that has no names
+    below = [other for other in below if not repeats(other, row)]
     columns = ([r[at].strip() for r in below if r[at:] and r[at].strip()] for at in range(len(row)))
     return sum(map(_vote, names, columns)) > 0
 
@@ -65,7 +77,7 @@ def _stands_apart(row: Row, below: list[Row]) -> bool:
 def _is_named(row: Row, below: list[Row], hints: Sequence[str]) -> bool:
     """A class may be called "question" or "feedback", but then it recurs further down."""
     names = [(at, cell) for at, cell in enumerate(row) if known([cell], hints)]
-    others = [other for other in below if other != row]
+    others = [other for other in below if other != row and not repeats(other, row)]
     fresh = [cell for at, cell in names if all(other[at : at + 1] != [cell] for other in others)]
     if len(fresh) > 1 or known(fresh, hints) > known(fresh, ()):
         return True

@@ -124,6 +124,12 @@ def test_a_title_right_above_the_header_of_an_unlabelled_file(save):
         assert read_table(path).column(1) == texts
 
 
+@pytest.mark.parametrize("missing", ["N/A", "nan", "#DIV/0!"])
+def test_a_missing_number_in_the_first_row_is_not_a_column_name(save, missing):
+    rows = [[missing, "It came late"], ["2", "It never came"], ["3", "It came in pieces"]]
+    assert read_table(save(written(rows))).rows == rows
+
+
 def test_a_class_with_the_name_of_a_column_is_not_a_header(save):
     rows = [["question", "Why"], ["praise", "It works very well"], ["question", "How do I pay"]]
     assert read_table(save(written(rows))).rows == rows
