@@ -53,7 +53,7 @@ def _vote(name: str, cells: list[str]) -> float:
     if key(name) in map(key, cells):
         return -2
     usual = median(map(words, cells))
-    if usual >= 3 and _namelike(name) and words(name) <= usual / 2:
+    if usual >= 3 and _namelike(name) and words(name) <= min(2, usual / 2):
         return 1
     if usual >= 3 or words(name) >= 3:
         # A form's export has its questions for names.
