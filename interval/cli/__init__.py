@@ -4,7 +4,19 @@ import sys
 
 import typer
 
-from interval.cli import classes, export, maintain, new, predict, rules, simulate, status, teach
+from interval.cli import (
+    classes,
+    demo,
+    export,
+    maintain,
+    new,
+    predict,
+    rules,
+    serve,
+    simulate,
+    status,
+    teach,
+)
 from interval.cli.common import printable
 from interval.errors import IntervalError
 
@@ -16,8 +28,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
+    demo.demo,
     new.new,
     new.add,
+    serve.serve,
     teach.teach,
     status.status,
     export.export,

@@ -1,0 +1,85 @@
+"""Full-text search, over the same words that rules see.
+
+Every term must occur. A term matches words that begin with it, and one in quote marks matches
+those words exactly. Case and accents are ignored.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from interval.features.pool import Corpus
+from interval.features.text import located_words, words
+
+_ACCENTS = re.compile("[\u0300-\u036f\u0653-\u0655]")  # the last three sit on the Arabic alef
+_TERM = re.compile(r'["“„]([^"“”]+)["“”]|(\S+)')
+# These scripts join articles and prepositions to the front of a word.
+_PREFIXED = re.compile("[\u0590-\u06ff]")
+
+
+def _bare(word: str) -> str:
+    if word.isascii():
+        return word
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word)))
+
+
+@dataclass(frozen=True)
+class _Wanted:
+    word: str
+    exact: bool
+
+    def among(self, bare: Sequence[str]) -> np.ndarray:
+        """Which of these words will do."""
+        word = self.word
+        if self.exact:
+            return np.array([each == word for each in bare], bool)
+        if _PREFIXED.match(word):
+            return np.array([word in each for each in bare], bool)
+        return np.array([each.startswith(word) for each in bare], bool)
+
+
+def _starts(term: list[_Wanted], bare: Sequence[str], ids: np.ndarray) -> np.ndarray:
+    """The positions in `ids` from which the term's words follow one another."""
+    at = np.flatnonzero(term[0].among(bare)[ids[: max(0, len(ids) - len(term) + 1)]])
+    for step, wanted in enumerate(term[1:], 1):
+        if len(at):
+            at = at[wanted.among(bare)[ids[at + step]]]
+    return at
+
+
+class Search:
+    def __init__(self, query: str) -> None:
+        self._terms: list[list[_Wanted]] = []
+        for quoted, plain in dict.fromkeys(_TERM.findall(query)):
+            if parts := list(map(_bare, words(quoted or plain.strip('"“”')))):
+                ahead = [_Wanted(word, True) for word in parts[:-1]]
+                self._terms.append([*ahead, _Wanted(parts[-1], bool(quoted))])
+
+    def __bool__(self) -> bool:
+        return bool(self._terms)
+
+    def mask(self, corpus: Corpus) -> np.ndarray:
+        """Which docs have every term. It compares each distinct word once, not each text."""
+        bag = corpus.words
+        bare = corpus.memo("bare words", lambda: list(map(_bare, bag.names)))
+        kept = np.ones(len(corpus), bool)
+        for term in self._terms:
+            at = _starts(term, bare, bag.ids)
+            owners = bag.owners[at]
+            holding = np.zeros(len(corpus), bool)
+            holding[owners[owners == bag.owners[at + len(term) - 1]]] = True
+            kept &= holding
+        return kept
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Where the terms are in a text."""
+        located = list(located_words(text)) if self._terms else []
+        bare = [_bare(word) for word, _, _ in located]
+        return [
+            (located[at][1], located[at + len(term) - 1][2])
+            for term in self._terms
+            for at in _starts(term, bare, np.arange(len(bare)))
+        ]

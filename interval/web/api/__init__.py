@@ -1,0 +1,21 @@
+"""The HTTP API, a topic to a module. A handler parses, calls the library and returns a view."""
+
+from interval.web.api import (
+    answers,
+    classes,
+    downloads,
+    experts,
+    prediction,
+    progress,
+    rules,
+    service,
+    sessions,
+    texts,
+    uploads,
+)
+
+FOR_MODEL = [service.routes, prediction.routes]
+FOR_PROJECT = FOR_MODEL + [
+    topic.routes
+    for topic in (uploads, sessions, rules, texts, answers, progress, classes, experts, downloads)
+]

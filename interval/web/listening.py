@@ -1,0 +1,58 @@
+"""Running the application on waitress, for `interval serve` and `interval demo`."""
+
+import logging
+import os
+import socket
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import quote as escaped
+
+from waitress import create_server
+
+from interval import limits
+from interval.errors import IntervalError, quote
+from interval.store.invitations import new_token
+from interval.web.app import create_app, hosts_from
+
+_THREADS = 32  # requests wait on the first index or on a download, and must not hold up answers
+_EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def bind(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        reason = os.strerror(error.errno) if (error.errno or 0) > 0 else "unknown host"
+        raise IntervalError(
+            f"Cannot listen on port {port} of {quote(host)}: {reason}. Choose another with --port "
+            "or --host."
+        ) from None
+
+
+def run(
+    folder: Path, listener: socket.socket, hosts: Sequence[str], announce: Callable[[str], None]
+) -> None:
+    """Serve until interrupted. `announce` gets the owner's address once it can be opened."""
+    token = os.environ.get("INTERVAL_TOKEN", "").strip() or new_token()
+    host, port = listener.getsockname()[:2]
+    own_names = [socket.gethostname().lower()] if host in _EVERYWHERE else []
+    host = _EVERYWHERE.get(host, host)
+    host = f"[{host}]" if ":" in host else host
+    app = create_app(folder, token, [host, *own_names, *hosts, *hosts_from()])
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    with closing(app.extensions["interval"]) as workspace:
+        workspace.start()
+        server = create_server(
+            app,
+            sockets=[listener],
+            threads=_THREADS,
+            connection_limit=400,  # a browser keeps six open
+            ident="interval",
+            # Above the application's own limit, so that the refusal is in the usual shape.
+            max_request_body_size=limits.UPLOAD_BYTES + limits.REQUEST_BYTES,
+            clear_untrusted_proxy_headers=False,
+        )
+        announce(f"http://{host}:{port}/?token={escaped(token, safe='')}")
+        server.run()

@@ -1,0 +1,79 @@
+// Small plots of shares, drawn as SVG and as bars.
+
+import { count, dress, h, named, number, percent, table } from "./dom.js";
+
+const [WIDTH, HEIGHT, LEFT, BOTTOM] = [300, 170, 34, 32];
+const SVG = "http://www.w3.org/2000/svg";
+const TOPS = [0.02, 0.04, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1];
+
+const svg = (tag, attributes, ...children) =>
+  dress(document.createElementNS(SVG, tag), attributes, children);
+
+function coloured(element, at) {
+  element.style.color = `var(--plot-${at})`;
+  return element;
+}
+
+/** A bar from `low` to `high`, both shares of its width. */
+export function bar(low, high) {
+  const part = h("i");
+  Object.assign(part.style, { left: `${low * 100}%`, width: `${(high - low) * 100}%` });
+  return h("span.bar", { "aria-hidden": "true" }, part);
+}
+
+/** Pairs of a class and its probability. */
+export function shareBars(pairs) {
+  const row = ([name, share]) => [named(name), bar(0, share), h("span", percent(share))];
+  return h("div.shares", pairs.map(row));
+}
+
+export const range = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
+
+export function accuracy(estimate) {
+  if (!estimate.total) {
+    const how = "Label some texts picked at random, and the model is scored on those.";
+    return h("p.muted", `Not measured yet. ${how}`);
+  }
+  const { right, total, value } = estimate;
+  return h(
+    "div",
+    h("p", h("span.big", percent(value)), ` accurate (95% interval: ${range(estimate)})`),
+    h("p.muted", `Right on ${number(right)} of ${count(total, "random text")} it never learnt from.`),
+  );
+}
+
+/** Up to six `series` of {name, values}, with a share or null for each of `answers`. */
+export function linePlot(title, answers, series) {
+  const highest = Math.max(...series.flatMap(({ values }) => values));
+  const [top, last] = [TOPS.find((each) => each >= highest) ?? 1, Math.max(answers.at(-1), 1)];
+  const x = (value) => LEFT + ((WIDTH - LEFT - 8) * value) / last;
+  const y = (value) => 6 + (HEIGHT - BOTTOM - 6) * (1 - value / top);
+  const label = (left, down, anchor, words) =>
+    svg("text", { x: left, y: down, "text-anchor": anchor }, words);
+  const grid = [0, top / 2, top].map((value) => [
+    svg("line", { x1: LEFT, x2: x(last), y1: y(value), y2: y(value) }),
+    label(LEFT - 6, y(value) + 4, "end", percent(value)),
+  ]);
+  const ticks = [...new Set([0, Math.round(last / 2), last])].map((value) =>
+    label(x(value), HEIGHT - BOTTOM + 15, "middle", number(value)),
+  );
+  const lines = series.map(({ values }, at) => {
+    const points = values.flatMap((value, i) => (value == null ? [] : [[x(answers[i]), y(value)]]));
+    const dots = points.map(([cx, cy]) => svg("circle", { cx, cy, r: 2.5 }));
+    return coloured(svg("g", {}, svg("polyline", { points: points.join(" ") }), dots), at);
+  });
+  const described = `${title}, by the number of answers. The figures are in the table below.`;
+  const box = { class: "plot", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img" };
+  const axis = label(x(last / 2), HEIGHT - 2, "middle", "answers");
+  const legend = series.map(({ name }, at) => h("li", coloured(h("i"), at), named(name)));
+  const rows = answers.map((given, at) => [
+    number(given),
+    ...series.map(({ values }) => (values[at] == null ? "–" : percent(values[at]))),
+  ]);
+  const figures = table(title, ["Answers", ...series.map(({ name }) => name)], rows);
+  return [
+    svg("svg", { ...box, "aria-label": described }, grid, ticks, axis, lines),
+    series.length > 1 && h("ul.legend", legend),
+    h("details", h("summary.small", "Show as a table"), figures),
+  ];
+}

@@ -1,0 +1,204 @@
+// The rule editor: a form in plain words, or the rule's text, with its matches kept up to date.
+
+import { get, post } from "./api.js";
+import { button, classSelect, covering, excerpt, field, fill, h, percent, select } from "./dom.js";
+import { dialog } from "./feedback.js";
+
+const PAUSE_MS = 150;
+const JOINTS = [["and", "and"], ["or", "or"]];
+const SYNTAX = 'For example: (ngram("refund") or ngram("invoice")) and not starts("thanks")';
+const blank = (value = "") => ({ form: "ngram", value, negated: false });
+let knownForms;
+
+export function examples(rule) {
+  const items = rule.examples.map((example) => excerpt(example.excerpt, "li.text"));
+  return items.length > 0 && h("ul.examples", { "aria-label": "Texts that match" }, items);
+}
+
+function summary(draft) {
+  if (!draft.coverage) return "No text matches.";
+  const sample = draft.coverage > draft.examples.length ? " Some of them, picked at random:" : "";
+  return `Matches ${covering(draft)}, ${percent(draft.share)} of all.${sample}`;
+}
+
+/** The controls for one condition. They change `part` in place. */
+function partRow(part, forms, { changed, redraw, remove }) {
+  const choicesOf = (id) => forms.find((form) => form.id === id).choices;
+  const kinds = [
+    ...forms.map((form) => [`+${form.id}`, form.words]),
+    ...forms.map((form) => [`-${form.id}`, form.negated_words]),
+  ];
+  const onchange = ({ target }) => {
+    const [before, form] = [choicesOf(part.form), target.value.slice(1)];
+    Object.assign(part, { form, negated: target.value[0] === "-" });
+    if (before !== choicesOf(form)) part.value = Object.keys(choicesOf(form) ?? {})[0] ?? "";
+    redraw();
+  };
+  const oninput = ({ target }) => {
+    part.value = target.value;
+    changed();
+  };
+  const chosen = (part.negated ? "-" : "+") + part.form;
+  const choices = choicesOf(part.form);
+  const typing = { value: part.value, dir: "auto", autocomplete: "off", autocapitalize: "off" };
+  return h(
+    "div.part",
+    select(kinds, chosen, { "aria-label": "Kind of condition", onchange }),
+    choices
+      ? select(Object.entries(choices), part.value, { "aria-label": "What to look for", oninput })
+      : h("input", { "aria-label": "Words to look for", oninput, ...typing }),
+    remove && button(".quiet", "✕", remove, { "aria-label": "Remove this condition" }),
+  );
+}
+
+class Editor {
+  parts = [blank()];
+  joint = "and";
+  asText = false;
+  #asked = 0;
+  #timer;
+
+  constructor(forms, { classes, textIds = [], onDraft = () => {} }) {
+    Object.assign(this, { forms, textIds, onDraft });
+    const changed = () => this.changed();
+    this.fields = h("div.stack.tight");
+    this.source = h("textarea.code", { rows: 3, spellcheck: "false", oninput: changed });
+    this.label = classes && classSelect(classes, "", { onchange: changed }, "Choose a class…");
+    this.status = h("p.muted.small", { role: "status" });
+    this.matches = h("div");
+    const form = h("div.editor.stack.tight", this.fields, classes && field("are", this.label));
+    this.element = h("div.stack.tight", form, this.status, this.matches);
+  }
+
+  #draw() {
+    const redraw = (focus) => {
+      this.#draw();
+      this.changed();
+      focus();
+    };
+    const focus = () => this.focus();
+    const swap = button(".link", this.asText ? "Use the form" : "Edit as text", () => this.#swap());
+    if (this.asText) {
+      const help = h("p.muted.small", SYNTAX);
+      return fill(this.fields, field("Texts for which", this.source), help, h("p.small", swap));
+    }
+    const rows = this.parts.map((part, at) => {
+      const refocus = (selector, place) => () =>
+        this.fields.querySelectorAll(selector)[place].focus();
+      const onchange = ({ target }) => {
+        this.joint = target.value;
+        redraw(refocus(".joint", at - 1));
+      };
+      const joint = { class: "joint", "aria-label": "How the conditions combine", onchange };
+      const row = partRow(part, this.forms, {
+        changed: () => this.changed(),
+        redraw: () => redraw(refocus(".part > :first-child", at)),
+        remove: this.parts.length > 1 && (() => this.parts.splice(at, 1) && redraw(focus)),
+      });
+      return [at > 0 && select(JOINTS, this.joint, joint), row];
+    });
+    const add = button(".link", "Add a condition", () => this.parts.push(blank()) && redraw(focus));
+    return fill(this.fields, h("p.field", "Texts that"), rows, h("p.heading.small", add, swap));
+  }
+
+  async #swap() {
+    const empty = !this.#request();
+    const draft = await this.#preview();
+    if (this.asText && !empty && !draft?.parts) {
+      if (draft) this.status.textContent = "This rule has more nesting than the form can show.";
+      return;
+    }
+    this.#adopt(draft, !this.asText);
+    this.focus();
+  }
+
+  #adopt(draft, asText) {
+    Object.assign(this, { asText, parts: draft?.parts ?? [blank()], joint: draft?.joint ?? "and" });
+    this.source.value = draft?.condition ?? "";
+    this.#draw();
+  }
+
+  #request() {
+    if (this.asText) return this.source.value.trim() && { rule: this.source.value };
+    const parts = this.parts.filter((part) => part.value.trim());
+    return parts.length > 0 && { parts, joint: this.joint };
+  }
+
+  /** Ask the server about the rule. A slow reply never replaces that to a later question. */
+  async #preview(request = this.#request()) {
+    clearTimeout(this.#timer);
+    const turn = ++this.#asked;
+    const body = { ...request, label: this.label?.value || null, text_ids: this.textIds };
+    let [draft, fault] = [null, null];
+    if (request) await post("rules/preview", body).then((d) => (draft = d), (e) => (fault = e));
+    if (turn === this.#asked) {
+      this.fault = fault?.message ?? "The rule is empty. Say what the texts have in common.";
+      this.status.textContent = draft ? summary(draft) : (fault?.message ?? "");
+      this.status.className = fault ? "banner bad small" : "muted small";
+      if (draft?.label && this.label) this.label.value = draft.label;
+      fill(this.matches, draft && examples(draft));
+      this.onDraft(draft);
+    }
+    return draft;
+  }
+
+  changed() {
+    this.#asked++;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#preview(), PAUSE_MS);
+  }
+
+  /** Start from a rule's text, from some words to mention, or from nothing. */
+  async load({ rule, words, label }) {
+    if (label && this.label) this.label.value = label;
+    const draft = rule ? await this.#preview({ rule }) : null;
+    this.#adopt(draft, Boolean(rule) && !draft?.parts);
+    if (rule && !draft) this.source.value = rule;
+    if (words) await this.mention(words);
+    return this;
+  }
+
+  /** Add a condition on these words. */
+  async mention(words) {
+    if (this.asText) return;
+    this.parts = [...this.parts.filter((part) => part.value.trim()), blank(words)];
+    this.#draw();
+    await this.#preview();
+  }
+
+  focus() {
+    [...this.fields.querySelectorAll("textarea, .part > :nth-child(2)")].at(-1).focus();
+  }
+
+  /** The draft as it stands. Throws, with words for the user, if it is not a whole rule. */
+  async finished() {
+    const draft = await this.#preview();
+    if (!draft) throw new Error(this.fault);
+    if (this.label && !draft.label) {
+      this.label.focus();
+      throw new Error("Choose the class that these texts belong to.");
+    }
+    return draft;
+  }
+}
+
+/** Without `classes` it edits a condition alone. `textIds` are checked with each draft. */
+export async function ruleEditor(options) {
+  knownForms ??= (await get("rules/forms")).forms;
+  return new Editor(knownForms, options).load(options);
+}
+
+/** The editor in a dialog. `save` gets the rule, its class and the seconds that it took. */
+export async function editRule(title, options, save, confirm = "Save the rule") {
+  const editor = await ruleEditor(options);
+  const opened = performance.now();
+  const submit = async () => {
+    const { condition, label } = await editor.finished();
+    await save({ rule: condition, label, seconds: secondsSince(opened) });
+  };
+  dialog(title, editor.element, { confirm, submit });
+  if (options.words) editor.label.focus();
+  else editor.focus();
+}
+
+export const secondsSince = (start) => Math.round((performance.now() - start) / 100) / 10;

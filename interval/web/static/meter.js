@@ -1,0 +1,40 @@
+// The budget left, and the last answer.
+
+import { $, count, fill, h, named, number, plain } from "./dom.js";
+
+let ticking;
+
+function clock(seconds) {
+  const whole = Math.ceil(seconds);
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}
+
+function lastAnswer({ kind, label, verdict, excerpt, sentence }) {
+  const given = { skip: "Skipped", rule: verdict }[kind] ?? label ?? "No label";
+  const about = h("bdi", plain(excerpt ?? sentence ?? []));
+  return ["Last: ", h("strong", named(given)), " · ", about];
+}
+
+export function showMeter(session) {
+  const { budget, spent, minutes, audit } = session;
+  const ends = performance.now() + session.seconds_left * 1000;
+
+  function draw() {
+    // The server's clock starts with the first question; it alone decides when time is up.
+    const seconds = Math.max(0, (ends - performance.now()) / 1000);
+    const left = [
+      budget && [h("strong", number(budget - spent)), ` of ${count(budget, "answer")} left`],
+      budget && minutes && " · ",
+      minutes && [h("strong", clock(seconds)), " left"],
+    ];
+    fill($("#left"), audit && "Audit · ", left.filter(Boolean));
+    $("#spent").value = Math.max(budget && spent / budget, minutes && 1 - seconds / 60 / minutes);
+  }
+
+  clearInterval(ticking);
+  if (minutes) ticking = setInterval(draw, 1000);
+  draw();
+  $("#meter").hidden = false;
+  $("#undo").disabled = !session.last;
+  fill($("#last"), session.last && lastAnswer(session.last));
+}

@@ -1,0 +1,96 @@
+// The history of answers and, for the owner, disagreements and doubted labels.
+
+import { get, getClasses, send } from "../api.js";
+import { $, button, classSelect, count, excerpt, h, isOwner } from "../dom.js";
+import { named, number, percent, select, sentence, when } from "../dom.js";
+import { action, notify, saving } from "../feedback.js";
+import { listing } from "../listing.js";
+
+const KINDS = { label: "Label", audit: "Audit label", rule: "Rule", skip: "Skipped" };
+const VERDICTS = [["always", "Always"], ["usually", "Usually"], ["no", "No"]];
+const classes = await getClasses();
+const lists = [];
+const reload = () => Promise.all(lists.map((load) => load()));
+
+function answer(given) {
+  const change = (name) =>
+    saving(given[name] ?? "", async (value) => {
+      // A changed answer has a new id, which the next change must use.
+      given = await send("PATCH", `answers/${given.id}`, { [name]: value });
+      if (given.sentence) said.replaceChildren(sentence(given.sentence));
+      lists.slice(1).forEach((load) => load());
+    });
+  const takeBack = action(async () => {
+    await send("DELETE", `answers/${given.id}`);
+    notify("The answer is taken back.");
+    await reload();
+  });
+  const said = h("div", given.excerpt ? excerpt(given.excerpt) : sentence(given.sentence));
+  const about = h(
+    "p.meta",
+    h("span.tag", KINDS[given.kind]),
+    given.overruled && h("span.tag.bad", "overruled"),
+    h("bdi", given.expert),
+    h("span", when(given.at)),
+  );
+  const verdicts = given.verdict === "written" ? [["written", "Written"], ...VERDICTS] : VERDICTS;
+  const verdict = { "aria-label": "Verdict", class: "short", onchange: change("verdict") };
+  const label = { "aria-label": "Class", onchange: change("label") };
+  const controls = h(
+    "div.row",
+    given.verdict && select(verdicts, given.verdict, verdict),
+    given.kind !== "skip" && classSelect(classes, given.label, label, !given.label && "No label"),
+    button(".quiet", "Take back", takeBack),
+  );
+  return h("li.item", h("div", said, about), controls);
+}
+
+function settle(text, label, words) {
+  const give = action(async () => {
+    await send("PUT", `texts/${text.text_id}/label`, { label });
+    notify(`Labelled ${label}.`);
+    await reload();
+  });
+  return button("", h("span", words, named(label)), give);
+}
+
+function disagreement(text) {
+  const vote = ({ expert, label }) => h("span", h("bdi", expert), ": ", h("strong", named(label)));
+  const labels = [...new Set(text.votes.map(({ label }) => label))];
+  return h(
+    "li.item",
+    h("div", excerpt(text.excerpt), h("p.meta", text.votes.map(vote))),
+    h("div.row", labels.map((label) => settle(text, label, "Settle on "))),
+  );
+}
+
+function doubt(text) {
+  const about = h(
+    "p.meta",
+    h("span", h("bdi", text.expert), ": ", h("strong", named(text.label))),
+    h("span", "the model: ", h("strong", named(text.suggested)), `, ${percent(text.confidence)}`),
+  );
+  const choices = [settle(text, text.label, "Keep "), settle(text, text.suggested, "Change to ")];
+  return h("li.item", h("div", excerpt(text.excerpt), about), h("div.row", choices));
+}
+
+/** A section that is shown only while it has something to say. */
+function section(route, item, worthShowing, empty) {
+  const loaded = (page) => ($(`#${route}`).hidden = !worthShowing(page));
+  const fetchPage = (paging) => get(route, paging);
+  lists.push(listing($(`#${route} > div`), { fetchPage, item, loaded, empty, limit: 5 }));
+}
+
+function agreement({ total, shared }) {
+  $("#agreement").textContent =
+    `Of ${count(shared, "text")} labelled more than once, ${number(total)} got different classes. ` +
+    "Until you settle one, the majority counts, or else the latest label.";
+  return shared > 0;
+}
+
+const fetchPage = (paging) => get("answers", paging);
+lists.push(listing($("#history"), { fetchPage, item: answer, empty: "No answers yet." }));
+if (isOwner) {
+  section("disagreements", disagreement, agreement, "Nothing to settle.");
+  section("doubts", doubt, ({ total }) => total > 0, "");
+}

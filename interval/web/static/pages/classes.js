@@ -1,0 +1,67 @@
+// Adding, renaming and merging classes, and adding texts.
+
+import { get, getClasses, post, send } from "../api.js";
+import { $, button, classSelect, count, field, h, named } from "../dom.js";
+import { action, dialog, notify } from "../feedback.js";
+import { listing } from "../listing.js";
+import { watchWork } from "../shell.js";
+import { fileChooser } from "../upload.js";
+
+function describe(title, before, save) {
+  const name = h("input", { value: before.name, required: true, dir: "auto" });
+  const description = h("input", { value: before.description, dir: "auto" });
+  const submit = async () => {
+    await save({ name: name.value, description: description.value });
+    await load();
+  };
+  const fields = [field("Name", name), field("What its texts are about", description)];
+  dialog(title, fields, { confirm: "Save", submit });
+}
+
+async function merge(gone) {
+  const others = (await getClasses()).filter(({ id }) => id !== gone.id);
+  const into = classSelect(others, "", { required: true }, "Choose a class…");
+  const submit = async () => {
+    await post(`classes/${gone.id}/merge`, { into: into.value });
+    notify(`${gone.name} is now part of ${into.value}.`);
+    await load();
+  };
+  const moved = `${count(gone.labels, "label")} and ${count(gone.rules, "rule")}`;
+  const warning = h("p.muted", `That class takes over its ${moved}. A merge cannot be undone.`);
+  dialog(`Merge “${gone.name}”`, [field("Into", into), warning], { confirm: "Merge", submit });
+}
+
+function item(each) {
+  const save = (changes) => send("PATCH", `classes/${each.id}`, changes);
+  const act = (words, run) => button("", words, run, { "aria-label": `${words} ${each.name}` });
+  return h(
+    "li.item",
+    h("div", h("strong", named(each.name)), h("p.muted.small", h("bdi", each.description))),
+    h(
+      "div.row",
+      h("span.muted.small.tally", `${count(each.labels, "label")}, ${count(each.rules, "rule")}`),
+      act("Edit", () => describe("Edit the class", each, save)),
+      act("Merge", action(() => merge(each))),
+    ),
+  );
+}
+
+const load = listing($("#classes"), {
+  fetchPage: (paging) => get("classes", paging),
+  item,
+  empty: "No classes yet. Add at least two.",
+});
+const file = fileChooser((preview) => ($("#rest").hidden = !preview));
+
+async function addTexts() {
+  if ($("#rest").hidden) return;
+  const { texts } = await file.send("texts");
+  notify(`Added ${count(texts, "text")}.`);
+  file.clear();
+  watchWork();
+  await load();
+}
+
+const add = (fields) => post("classes", fields);
+$("#add").addEventListener("click", () => describe("Add a class", {}, add));
+$("#more").addEventListener("submit", action(addTexts));

@@ -1,0 +1,9 @@
+// The downloads, and the box for trying a text.
+
+import { download } from "../api.js";
+import { action } from "../feedback.js";
+import "./predict.js";
+
+for (const each of document.querySelectorAll("[data-download]")) {
+  each.addEventListener("click", action(() => download(each.dataset.download)));
+}

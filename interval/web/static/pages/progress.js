@@ -1,0 +1,71 @@
+// Totals, plots, the hint and the audit.
+
+import { get } from "../api.js";
+import { accuracy, bar, linePlot, range } from "../charts.js";
+import { $, fill, h, named, number, percent, table, waiting } from "../dom.js";
+
+const LINES = 6;
+const HEADLINES = {
+  early: "Just started.",
+  missing: "Some classes are missing.",
+  changing: "Still learning.",
+  settled: "The predictions have settled.",
+};
+
+function totals({ texts, labels, rules, audited }) {
+  const tiles = { Texts: texts, Labels: labels, "Rules in use": rules, "Audit labels": audited };
+  const tile = ([name, value]) => h("div.card", h("dt", name), h("dd", number(value)));
+  fill($("#totals"), Object.entries(tiles).map(tile));
+}
+
+function plots({ classes, points, step, hint }) {
+  const answers = points.map((point) => point.answers);
+  const plot = (title, note, series) =>
+    h("section.card.stack.tight", h("h2", title), h("p.muted.small", note), linePlot(title, answers, series));
+  const one = (name, field) => [{ name, values: points.map((point) => point[field]) }];
+  const shares = classes
+    .map((name, at) => ({ name, values: points.map((point) => point.shares[at]) }))
+    .sort((a, b) => b.values.at(-1) - a.values.at(-1));
+  const largest = classes.length > LINES ? `the ${LINES} largest classes` : "each class";
+  const words = h("p", h("strong", HEADLINES[hint.stage]), ` ${hint.text}`);
+  fill($("#hint"), h("div.banner", words));
+  fill(
+    $("#plots"),
+    plot("Change", `Texts whose class changed over ${step} answers.`, one("Changed", "change")),
+    plot("Rule coverage", "Texts that at least one rule matches.", one("Covered", "coverage")),
+    plot("Class shares", `Texts predicted to be in ${largest}.`, shares.slice(0, LINES)),
+  ).hidden = false;
+}
+
+function byClass({ classes, points }, status, audit) {
+  const shares = points.at(-1).shares;
+  const precision = (estimate) =>
+    estimate?.total
+      ? [
+          bar(estimate.low, estimate.high),
+          percent(estimate.value),
+          h("span.muted", ` (${range(estimate)}, of ${estimate.total})`),
+        ]
+      : h("span.muted", "not measured");
+  const rows = classes.map((name, at) => [
+    named(name),
+    [bar(0, shares[at] / Math.max(...shares)), percent(shares[at])],
+    number(status.labels_by_class[name] ?? 0),
+    precision(audit.precision[name]),
+  ]);
+  const heads = ["Class", "Predicted share", "Labels", "Precision in the audit (95% interval)"];
+  fill($("#by-class > div"), table("Figures by class", heads, rows));
+  $("#by-class").hidden = false;
+}
+
+const status = await get("status");
+totals(status);
+if (status.classes.length < 2) {
+  fill($("#hint"), h("p.banner", "There is no progress to show until there are two classes."));
+} else {
+  fill($("#accuracy"), waiting("Scoring the model…"));
+  const [progress, audit] = [get("progress"), get("audit")];
+  audit.then((result) => fill($("#accuracy"), accuracy(result.accuracy)));
+  plots(await progress);
+  byClass(await progress, status, await audit);
+}

@@ -1,0 +1,80 @@
+// Every rule with its figures.
+
+import { address, download, get, getClasses, post, send, upload } from "../api.js";
+import { range } from "../charts.js";
+import { $, button, count, covering, h, percent, sentence } from "../dom.js";
+import { editRule } from "../editor.js";
+import { action, notify, saving } from "../feedback.js";
+import { listing } from "../listing.js";
+
+const VERDICTS = { always: "Always", usually: "Usually", no: "Rejected", written: "Written" };
+const classes = await getClasses();
+
+function figures(rule) {
+  const figure = (name, ...value) => h("div", h("dt", name), h("dd", value));
+  const aside = (words) => h("span.muted", ` (${words})`);
+  return h(
+    "dl.figures",
+    figure("Covers", covering(rule), aside(percent(rule.share))),
+    figure("Overlap", percent(rule.overlap)),
+    figure("Conflicts", percent(rule.conflicts)),
+    figure("Labels agree", rule.labelled ? `${rule.agreeing} of ${rule.labelled}` : "none yet"),
+    figure("Precision", `about ${percent(rule.precision.value)}`, aside(range(rule.precision))),
+  );
+}
+
+function item(rule) {
+  const change = async (changes) => {
+    await send("PATCH", `rules/${rule.id}`, changes);
+    await load();
+  };
+  const save = ({ rule: condition, label }) => change({ rule: condition, label });
+  const edit = () => editRule("Edit the rule", { classes, rule: rule.rule }, save);
+  const onchange = saving(rule.enabled, (enabled) => change({ enabled }));
+  const box = h("input", { type: "checkbox", checked: rule.enabled, onchange });
+  const against = `${rule.labelled - rule.agreeing} of its ${rule.labelled} labelled matches`;
+  const warning = `The labels contradict this rule: ${against} have another class.`;
+  const inUse = rule.enabled && rule.verdict !== "no";
+  const about = h(
+    "p.meta",
+    h(inUse ? "span.tag.good" : "span.tag", rule.enabled ? VERDICTS[rule.verdict] : "Off"),
+    h("span", "by ", h("bdi", rule.expert), rule.seconds != null && ` in ${rule.seconds} s`),
+    h("code", rule.condition),
+  );
+  const controls = h(
+    "div.row",
+    rule.verdict !== "no" && h("label.check.small", box, "In use"),
+    h("a.button.quiet.small", { href: address("explore", { rule: rule.condition }) }, "Matches"),
+    button("", "Edit", action(edit)),
+  );
+  return h(
+    "li.stack.tight",
+    h("div.item", h("div", sentence(rule.sentence), about), controls),
+    figures(rule),
+    rule.contradicted && h("p.banner.warn.small", `${warning} Narrow it, or switch it off.`),
+  );
+}
+
+const load = listing($("#rules"), {
+  fetchPage: (paging) => get("rules", paging),
+  item,
+  empty: "No rules yet. They come up as you teach, and you can write or import your own.",
+});
+
+async function add(rule) {
+  await post("rules", rule);
+  await load(0);
+}
+
+async function importFile({ target: input }) {
+  const [file] = input.files;
+  if (!file) return;
+  const { rules } = await upload("rules/import", file).finally(() => (input.value = ""));
+  notify(`Imported ${count(rules, "rule")}.`);
+  await load(0);
+}
+
+$("#new").addEventListener("click", action(() => editRule("New rule", { classes }, add)));
+$("#import").addEventListener("click", () => $("#rule-file").click());
+$("#rule-file").addEventListener("change", action(importFile));
+$("#export").addEventListener("click", action(() => download("rules")));

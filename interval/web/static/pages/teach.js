@@ -1,0 +1,3 @@
+import { teach } from "../teaching.js";
+
+teach(false);

@@ -1,0 +1,34 @@
+// Writing rules from groups of similar texts.
+
+import { get, getClasses, latestSession, post } from "../api.js";
+import { $, button, fill, h, isOwner } from "../dom.js";
+import { action, notify } from "../feedback.js";
+import { groupWorkbench } from "../group.js";
+
+const [classes, session] = await Promise.all([getClasses(), isOwner || latestSession()]);
+const place = $("#group");
+let offset = 0;
+
+async function save(rule) {
+  await post(isOwner ? "rules" : `sessions/${session.id}/rules`, rule);
+  notify(`The rule is saved. It took you ${Math.round(rule.seconds)} s.`);
+  await show();
+}
+
+async function show() {
+  try {
+    const group = await get("group", { offset: offset++ });
+    const other = button("", "Show other texts", action(show));
+    fill(place, await groupWorkbench(group, classes, save, other));
+  } catch (error) {
+    fill(place, h("p.card.empty", error.message));
+  }
+  place.tabIndex = -1;
+  if (offset > 1) place.focus();
+}
+
+if (!isOwner && (session.finished || !session.rules)) {
+  fill(place, h("p.card.empty", "Your invitation has no budget for rules."));
+} else {
+  await show();
+}

@@ -1,0 +1,103 @@
+// Choosing a text's class: a key for each of up to nine, and type-ahead for more.
+
+import { button, fill, h, key, named } from "./dom.js";
+
+const fold = (text) =>
+  text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().replace(/[\s_-]+/g, " ").trim();
+
+function wording({ name, description }) {
+  const adds = description && fold(description) !== fold(name);
+  return h("span", named(name), adds && h("small", { dir: "auto" }, description));
+}
+
+/** A large button with its key. A double click must not answer the next question as well. */
+export function choice(shortcut, words, choose) {
+  const once = (event) => event.detail > 1 || choose();
+  return button(".choice", [key(shortcut), words], once, { "aria-keyshortcuts": shortcut });
+}
+
+function buttons(classes, choose) {
+  const picks = classes.map((each, at) => [String(at + 1), () => choose(each.name)]);
+  const choices = picks.map(([digit, pick], at) => choice(digit, wording(classes[at]), pick));
+  return {
+    element: h("div.choices", { role: "group", "aria-label": "Classes" }, choices),
+    keys: Object.fromEntries(picks),
+  };
+}
+
+/** The classes that have every typed word: an exact name first, then by how the words fit. */
+function matching(classes, typed) {
+  const words = fold(typed).split(" ");
+  const rank = ({ name, description }) => {
+    if (name === typed.trim() || fold(name) === fold(typed)) return 0;
+    if (words.every((word) => ` ${fold(name)}`.includes(` ${word}`))) return 1;
+    return words.every((word) => fold(`${name} ${description}`).includes(word)) ? 2 : -1;
+  };
+  const ranked = classes.map((each) => [rank(each), each]).filter(([place]) => place >= 0);
+  return ranked.sort(([a], [b]) => a - b).map(([, each]) => each);
+}
+
+function typeAhead(classes, likely, choose) {
+  const place = ({ name }) => (likely.includes(name) ? likely.indexOf(name) : likely.length);
+  const ordered = [...classes].sort((a, b) => place(a) - place(b));
+  let [shown, active] = [ordered, -1];
+  const list = h("ul.options", { id: "options", role: "listbox", "aria-label": "Classes" });
+  const none = h("p.muted", { role: "status" });
+  const input = h("input", {
+    role: "combobox",
+    autocomplete: "off",
+    autocapitalize: "off",
+    placeholder: `Type to find one of the ${classes.length} classes, then press Enter`,
+    "aria-label": "Class",
+    "aria-controls": "options",
+    "aria-autocomplete": "list",
+    oninput: filter,
+    onkeydown: steer,
+  });
+
+  function activate(at) {
+    list.children[active]?.setAttribute("aria-selected", "false");
+    active = at;
+    const option = list.children[at];
+    option?.setAttribute("aria-selected", "true");
+    if (option) input.setAttribute("aria-activedescendant", option.id);
+    else input.removeAttribute("aria-activedescendant");
+  }
+
+  function filter() {
+    shown = matching(ordered, input.value);
+    const option = (each, at) => {
+      const onclick = (event) => event.detail > 1 || choose(each.name);
+      const tag = likely.includes(each.name) && h("span.tag", "suggested");
+      return h("li", { id: `option-${at}`, role: "option", onclick }, wording(each), tag);
+    };
+    fill(list, shown.map(option)).hidden = !shown.length;
+    fill(none, !shown.length && "No class has those words.").hidden = shown.length > 0;
+    input.setAttribute("aria-expanded", shown.length > 0);
+    list.scrollTop = 0;
+    activate(input.value || likely.length ? 0 : -1);
+  }
+
+  function steer(event) {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (event.isComposing) return;
+    if (step) {
+      event.preventDefault();
+      activate(Math.max(0, Math.min(shown.length - 1, active + step)));
+      list.children[active]?.scrollIntoView({ block: "nearest" });
+    } else if (event.key === "Enter" && shown[active] && !event.repeat) {
+      choose(shown[active].name);
+    } else if (event.key === "Escape") {
+      input.value = "";
+      filter();
+    }
+  }
+
+  filter();
+  return { element: h("div.stack.tight", input, list, none), keys: {}, input };
+}
+
+/** Gives `element`, the `keys` that it answers to and, if it has one, the `input` to focus. */
+export function classPicker(classes, likely, choose) {
+  return classes.length <= 9 ? buttons(classes, choose) : typeAhead(classes, likely, choose);
+}

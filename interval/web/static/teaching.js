@@ -1,0 +1,156 @@
+// The loop behind Teach and Audit: show a question, send its answer, fetch the next.
+
+import { address, get, getClasses, latestSession, post } from "./api.js";
+import { accuracy } from "./charts.js";
+import { $, budgetOf, button, count, fill, h, isOwner, waiting } from "./dom.js";
+import { action, announce, complain, notify } from "./feedback.js";
+import { listenForKeys } from "./keys.js";
+import { showMeter } from "./meter.js";
+import { deliver, leftOver } from "./outbox.js";
+import { question } from "./questions.js";
+
+const card = $("#question");
+const link = (path, words) => h("a.button", { href: address(path) }, words);
+let auditing, classes, session, query, view;
+let busy = false;
+
+/** One thing at a time: a key pressed before the next question shows must not answer it. */
+async function exclusively(run) {
+  if (busy) return;
+  busy = true;
+  card.setAttribute("aria-busy", "true");
+  try {
+    await run();
+  } catch (error) {
+    // The question on show may be answered already, so it must not be left there.
+    query = view = null;
+    const again = button("", "Try again", () => exclusively(resume));
+    fill(card, h("div.banner.bad", { role: "alert" }, h("p", error.message), again));
+    layOut("question");
+  } finally {
+    busy = false;
+    card.setAttribute("aria-busy", "false");
+  }
+}
+
+function layOut(shown) {
+  card.hidden = shown !== "question";
+  $("#between").hidden = shown !== "between";
+  $("#controls").hidden = !session;
+  $("#extras").hidden = card.hidden || !query;
+  $("#skip").disabled = card.hidden || !query;
+}
+
+async function showBetween(title, ...outcome) {
+  view = null;
+  fill($("#between-title"), title);
+  fill($("#outcome"), outcome);
+  if (isOwner) $("#carry-on").hidden = !query;
+  layOut("between");
+  $("#between").focus();
+}
+
+async function showEnd() {
+  const given = `You gave ${count(session.answers, "answer")}, and all are saved.`;
+  const title = session.finished ? "That’s the budget spent" : "There is nothing left to ask";
+  if (!isOwner) return showBetween(title, h("p", `${given} Thank you.`));
+  const links = h("div.row", link("progress", "See the progress"), link("download", "Download"));
+  if (!auditing) return showBetween(title, h("p", given), links);
+  const result = h("div.stack.tight", waiting("Scoring the model…"));
+  showBetween("The audit’s result", result, links);
+  get("audit").then((audit) => fill(result, accuracy(audit.accuracy)));
+}
+
+async function advance(keepSame = false) {
+  const next = await get(`sessions/${session.id}/next`);
+  const same = keepSame && view && next?.id === query?.id;
+  query = next;
+  session = query?.session ?? (await get(`sessions/${session.id}`));
+  showMeter(session);
+  if (!query) return showEnd();
+  const kept = leftOver(query);
+  if (kept) return submit(kept.route, kept.body);
+  if (same) return;
+  if (query.label && !classes.some(({ name }) => name === query.label)) classes = await getClasses();
+  view = await question(query, { classes, answer, write, refocus: () => card.focus() });
+  fill(card, view.content);
+  layOut("question");
+  // The type-ahead takes the letters. On a phone, focusing it would cover the text with a keyboard.
+  const typing = view.input && matchMedia("(hover: hover)").matches;
+  fill($("#undo kbd"), typing ? "←" : "U");
+  fill($("#skip kbd"), typing ? "→" : "S");
+  if (typing) card.querySelector(".offer-rule kbd")?.remove();
+  (typing ? view.input : card).focus({ preventScroll: true });
+  if (card.getBoundingClientRect().top < 0) scrollTo(0, 0);
+  announce(view.say);
+}
+
+async function submit(route, body) {
+  try {
+    await deliver(query, route, body);
+  } catch (error) {
+    const elsewhere = "This question was already answered, perhaps in another tab.";
+    const answered = error.status === 409 && error.message.includes("another answer");
+    complain(`That answer was not saved. ${answered ? elsewhere : error.message}`);
+    classes = await getClasses();
+  }
+  await advance();
+}
+
+const answer = (body) => exclusively(() => submit("answers", body));
+const skip = () => view && exclusively(() => submit("skips", {}));
+
+function undo() {
+  if (!session?.last) return;
+  exclusively(async () => {
+    await post(`sessions/${session.id}/undo`, { query_id: session.last.query_id });
+    await advance();
+  });
+}
+
+async function write(rule) {
+  await post(`sessions/${session.id}/rules`, rule);
+  notify("The rule is saved.");
+  // Not awaited: the dialog has to close before a new question can take the focus.
+  exclusively(() => advance(true));
+}
+
+async function resume() {
+  const before = JSON.stringify(classes?.map(({ name }) => name));
+  // An invited expert has one session, whichever kind it is.
+  const finding = session ?? latestSession(isOwner ? auditing : null);
+  [classes, session] = await Promise.all([getClasses(), finding]);
+  if (classes.length < 2) {
+    const words = h("p", "Teaching needs at least two classes.");
+    layOut("question");
+    return fill(card, words, h("div", link("classes", "Add classes")));
+  }
+  if (session) return advance(before === JSON.stringify(classes.map(({ name }) => name)));
+  const how = "You will be shown texts to classify and rules to judge, one at a time.";
+  return showBetween(auditing ? "Audit the model" : "Ready to teach", !auditing && h("p", how));
+}
+
+async function start() {
+  session = await post("sessions", { ...budgetOf($("#new-session")), audit: auditing });
+  query = null;
+  fill(card, waiting("Getting your question ready…"));
+  layOut("question");
+  exclusively(advance);
+}
+
+export function teach(audit) {
+  auditing = audit;
+  const once = (run) => (event) => event.detail > 1 || run();
+  $("#undo").addEventListener("click", once(undo));
+  $("#skip").addEventListener("click", once(skip));
+  $("#new-session")?.addEventListener("submit", action(start));
+  $("#rebudget")?.addEventListener("click", () => busy || showBetween("Set a new budget"));
+  $("#carry-on")?.addEventListener("click", () => exclusively(advance));
+  const always = { u: undo, arrowleft: undo, s: skip, arrowright: skip };
+  listenForKeys(() => ({ ...always, ...view?.keys }), $("#shortcuts"));
+  // Another tab may have answered meanwhile. This also fires on coming back by the back button.
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden && view && !$("dialog[open]")) exclusively(resume);
+  });
+  exclusively(resume);
+}

@@ -1,0 +1,94 @@
+// Choosing a file, seeing how it is read, and saying which columns to use.
+
+import { upload } from "./api.js";
+import { $, count, field, fill, h, select, waiting } from "./dom.js";
+
+const PROMPT = "Choose a file, or drop it here";
+
+function sample({ columns, sample: rows, text_columns: chosen }) {
+  const cell = (tag, text, at) =>
+    h(chosen.includes(columns[at]) ? `${tag}.chosen` : tag, { dir: "auto" }, text);
+  const row = (tag, cells) => h("tr", cells.map((text, at) => cell(tag, text, at)));
+  const body = h("tbody", rows.map((cells) => row("td", cells)));
+  const region = { tabindex: 0, role: "region", "aria-label": "The file’s first rows" };
+  return h("div.scroll.sample", region, h("table", h("thead", row("th", columns)), body));
+}
+
+/** Runs the upload macro. `changed` gets each preview, or null while there is no usable one. */
+export function fileChooser(changed) {
+  const [input, shown] = [$("#file"), $("#file-preview")];
+  let [columns, asked] = [{}, 0];
+
+  const options = () => ({
+    ...columns,
+    header: JSON.parse($("#header").value || "null"),
+    sheet: $("#sheet").value.trim() || null,
+    encoding: $("#encoding").value.trim() || null,
+  });
+
+  function draw(preview) {
+    columns.text_columns = preview.text_columns;
+    const tick = (name, at) => {
+      const onchange = () => {
+        const ticked = preview.columns.filter((_, place) => $(`#column-${place}`).checked);
+        columns.text_columns = ticked;
+        // With none ticked the server would choose again, just as the user is about to.
+        if (ticked.length) read();
+        else changed(null);
+      };
+      const checked = preview.text_columns.includes(name);
+      const box = h("input", { id: `column-${at}`, type: "checkbox", checked, onchange });
+      return h("label.check", box, h("bdi", name));
+    };
+    const onchange = ({ target }) => {
+      columns.label_column = target.value || null;
+      read();
+    };
+    const names = [["", "None"], ...preview.columns.map((name) => [name, name])];
+    const labels = select(names, columns.label_column, { id: "label-column", onchange });
+    const legend = h("legend", "Which column holds the texts? Tick several to join them.");
+    fill(
+      shown,
+      h("p.muted", { role: "status" }, `${count(preview.rows, "row")}. These are the first:`),
+      sample(preview),
+      h("fieldset", legend, h("div.row.ticks", preview.columns.map(tick))),
+      preview.columns.length > 1 && h("div.row", field("Labels that you already have", labels)),
+    );
+  }
+
+  async function read(fresh = false) {
+    const [file, turn, focused] = [input.files[0], ++asked, document.activeElement.id];
+    if (fresh) {
+      columns = {};
+      fill(shown, file && waiting("Reading the file…"));
+      fill($("label[for=file]"), file?.name ?? PROMPT);
+      $("#reading").hidden = !file;
+      changed(null);
+    }
+    if (!file) return;
+    try {
+      if (file.size > $("#upload").dataset.limit) throw new Error("This file is too large.");
+      const preview = await upload("files/preview", file, options());
+      if (turn !== asked) return;
+      draw(preview);
+      document.getElementById(focused)?.focus();
+      changed(preview.text_columns.length ? preview : null);
+    } catch (error) {
+      if (turn !== asked) return;
+      shown.querySelectorAll(".waiting, .bad").forEach((stale) => stale.remove());
+      shown.append(h("p.banner.bad", { role: "alert" }, error.message));
+      changed(null);
+    }
+  }
+
+  input.addEventListener("change", () => read(true));
+  $("#reading").addEventListener("change", () => read(true));
+  if (input.files.length) read(true); // chosen before this script ran
+  return {
+    send: (path, more) => upload(path, input.files[0], { ...options(), ...more }),
+    clear() {
+      input.value = "";
+      read(true);
+    },
+  };
+}
