@@ -42,7 +42,8 @@ def describe(condition: Condition, templates: Mapping[str, Template]) -> list[Se
         part = condition.part
         if isinstance(part, Predicate):
             (first, stressed), *rest = describe(part, templates)
-            negated = f"are not {first[4:]}" if first.startswith("are ") else f"do not {first}"
+            verb, _, after = first.partition(" ")
+            negated = f"{verb} not {after}" if verb in ("are", "could") else f"do not {first}"
             return [(negated, stressed), *rest]
         return [("are not ones that (", False), *describe(part, templates), (")", False)]
     segments: list[Segment] = []
