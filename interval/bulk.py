@@ -1,6 +1,7 @@
 """Classifying files of any length, a batch of rows at a time."""
 
 import os
+from codecs import BOM_UTF8, BOM_UTF16_LE
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
@@ -62,6 +63,14 @@ def _partitions(source: Path) -> list[Path]:
     return sorted(parts, key=lambda part: [(len(name), name) for name in part.parts])
 
 
+def _from_excel(source: Path) -> bool:
+    """Such a file will go back to Excel, which needs a byte-order mark that trips up programs."""
+    if not source.is_file():
+        return False
+    with source.open("rb") as file:
+        return file.read(4).startswith((BOM_UTF8, BOM_UTF16_LE, b"PK\3\4"))
+
+
 def _load(folder: Path) -> Model:
     manifest = folder / export.MANIFEST
     return _load_version(folder, manifest.stat().st_mtime_ns if manifest.is_file() else 0)
@@ -117,5 +126,5 @@ def _stream(
             if progress:
                 progress(rows)
 
-    files.write_table(target, classified())
+    files.write_table(target, classified(), bom=_from_excel(sources[0]))
     return rows

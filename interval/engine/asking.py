@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from interval.engine.core import Engine
+from interval.engine.jobs import one_core
 from interval.engine.options import Options
 from interval.engine.state import State, is_imported
 from interval.rules import matching, parse_condition
@@ -62,7 +63,8 @@ class Position:
 
     def choose(self, fit: Fit | None) -> QueryRow | None:
         """A new query. An audit needs no fit."""
-        proposal = self._second_opinion() or (self._propose(fit) if fit else self._at_random())
+        with one_core:
+            proposal = self._second_opinion() or (self._propose(fit) if fit else self._at_random())
         if proposal is None:
             return None
         if isinstance(proposal, AskRule):

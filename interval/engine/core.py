@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from interval.engine.indexing import Indexer, Progress
-from interval.engine.jobs import Failures, Latest
+from interval.engine.jobs import Failures, Latest, one_core
 from interval.engine.library import Library
 from interval.engine.state import State
 from interval.errors import Conflict, NotFound, quote
@@ -138,7 +138,7 @@ class Engine:
         from interval.selection.recipes import choose_recipe
 
         recipe, pool = choose_recipe(name), self.pool()
-        with self.failures.watching("training"):
+        with self.failures.watching("training"), one_core:
             state = self.state()
             evidence = self._evidence(state, pool)
             belief = recipe.teacher(pool, evidence)

@@ -9,11 +9,12 @@ from interval import files
 from interval.atomic import replacing
 from interval.engine.classes import Classes, loose
 from interval.engine.state import OWNER, State
-from interval.errors import Conflict, IntervalError, quote
+from interval.errors import Conflict, IntervalError, quote, unknown
 from interval.features.settings import Settings
 from interval.store import FILE, Entry, Store, docs, log
 
 _LANGUAGE_SAMPLE = 200
+_READING = ("header", "encoding", "sheet", "name")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ class Incoming:
         prefer: Sequence[str] = (),
         **reading: Any,
     ) -> "Incoming":
+        if stray := reading.keys() - _READING:
+            raise unknown(
+                "option", min(stray), ["text_column", "label_column", "labels", *_READING]
+            )
         wanted = [text_column] if isinstance(text_column, str) else list(text_column or ())
         excluded = [label_column] if label_column else []
         hints = [*wanted, *excluded]

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from interval.atomic import replacing
 from interval.engine.core import Engine
-from interval.engine.jobs import Latest
+from interval.engine.jobs import Latest, one_core
 from interval.errors import IntervalError, Unavailable, unknown
 from interval.features.encoder import Encoder, load_encoder
 from interval.learning import export
@@ -51,7 +51,7 @@ class Students:
         digest = hashlib.blake2b(repr((VERSION, engine.stamp())).encode(), digest_size=8)
         folder = self._folder / f"{kind}-{digest.hexdigest()}"
         shared = load_encoder(engine.library().settings.encoder) if kind == "default" else None
-        with engine.failures.watching("training"):
+        with engine.failures.watching("training"), one_core:
             try:
                 # Under the lock, one process trains and the others read its result.
                 with FileLock(self._folder / f"{kind}.lock"):

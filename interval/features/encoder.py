@@ -19,7 +19,8 @@ READ_CHARACTERS = 10_000
 
 def default_prefix(name: str) -> str:
     """What the model was trained to see before each text."""
-    return "query: " if re.search(r"\be5\b", Path(name).name.lower()) else ""
+    model = re.sub(r"[/\\]snapshots[/\\]\w+$", "", name)  # a folder in the hub's cache
+    return "query: " if re.search(r"(?<![a-z0-9])e5(?![a-z0-9])", Path(model).name.lower()) else ""
 
 
 class Encoder:

@@ -21,9 +21,8 @@ _BY_EXTENSION = ("csv", "tsv", "xlsx", "jsonl", "json", "parquet")
 FORMATS = (*_BY_EXTENSION, *TOOLS)
 
 
-def _write_delimited(path: Path, separator: str, rows: Iterable[list[Any]]) -> None:
-    # Without the byte-order mark, Excel reads UTF-8 as the local code page.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
+def _write_delimited(path: Path, separator: str, rows: Iterable[list[Any]], bom: bool) -> None:
+    with path.open("w", encoding="utf-8-sig" if bom else "utf-8", newline="") as file:
         cells = ([escape(as_text(cell)) for cell in row] for row in rows)
         csv.writer(file, delimiter=separator).writerows(cells)
 
@@ -76,10 +75,12 @@ def write_table(
     *,
     text: str | Sequence[str] | None = None,
     label: str | None = "label",
+    bom: bool = True,
 ) -> None:
     """Write tables with the same columns as one file, in `format` or as its extension says.
 
-    `text` and `label` name the columns for Label Studio, Prodigy and doccano.
+    `text` and `label` name the columns for Label Studio, Prodigy and doccano. `bom` starts a
+    CSV with a byte-order mark, without which Excel reads UTF-8 as the local code page.
     """
     format = _format(Path(path), format)
     given = iter([tables] if isinstance(tables, Table) else tables)
@@ -88,7 +89,7 @@ def write_table(
     rows = (row for table in batches for row in table.rows)
     with replacing(path) as draft:
         if format in ("csv", "tsv"):
-            _write_delimited(draft, "," if format == "csv" else "\t", chain([columns], rows))
+            _write_delimited(draft, "," if format == "csv" else "\t", chain([columns], rows), bom)
         elif format == "xlsx":
             write_workbook(draft, columns, rows)
         elif format == "parquet":

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,7 @@ def save(model: Model, folder: Path, with_encoder: bool = True) -> None:
     arrays = {
         name: np.ascontiguousarray(getattr(model.head, name)) for name in Head.__annotations__
     }
-    (folder / HEAD).write_bytes(save_arrays(arrays))
+    (folder / HEAD).write_bytes(head := save_arrays(arrays))
     reader = model.reader
     if isinstance(reader, Vocabulary):
         (folder / WORDS).write_text(json.dumps(reader.words), "utf-8")
@@ -45,6 +46,7 @@ def save(model: Model, folder: Path, with_encoder: bool = True) -> None:
     manifest = {
         "type": _NAME,
         "format": FORMAT,
+        "head_crc32": zlib.crc32(head),
         "classes": model.classes,
         "text_columns": model.text_columns,
         "prefix": reader.prefix if isinstance(reader, Encoder) else None,
@@ -68,9 +70,12 @@ def load(folder: str | os.PathLike[str], encoder: Encoder | None = None) -> Mode
                 f"{shown} has model format {manifest['format']}, and this INTERVAL reads up to "
                 f"{FORMAT}. Upgrade interval-teach."
             )
-        head = Head(**load_arrays((path / HEAD).read_bytes()))
-        if head.bias.shape != (len(manifest["classes"]),):
-            raise ValueError("its classes and its weights do not fit together")
+        head = Head(**load_arrays(saved := (path / HEAD).read_bytes()))
+        if (zlib.crc32(saved), len(head.bias)) != (
+            manifest["head_crc32"],
+            len(manifest["classes"]),
+        ):
+            raise ValueError("its weights are not those that were saved")
         if manifest["prefix"] is None:
             reader: Encoder | Vocabulary = Vocabulary(json.loads((path / WORDS).read_bytes()))
         else:

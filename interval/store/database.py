@@ -27,14 +27,22 @@ class Store:
         self._connections: dict[tuple[int, int], Database] = {}
         # SQLite's waiting writers poll, and can starve; within a process they queue here instead.
         self._writer = threading.RLock()
+        try:
+            self._upgrade(create)
+        except IntervalError:
+            self.close()
+            raise
+
+    def _upgrade(self, create: bool) -> None:
+        shown = quote(str(self.file))
         (owner,), (version,) = (
             self.read(f"PRAGMA {p}")[0] for p in ("application_id", "user_version")
         )
         if not create and owner != APPLICATION_ID:
-            raise IntervalError(f"{quote(str(file))} is not an INTERVAL project. Check the path.")
+            raise IntervalError(f"{shown} is not an INTERVAL project. Check the path.")
         if version > FORMAT:
             raise IntervalError(
-                f"{quote(str(file))} has project format {version}, and this INTERVAL reads up to "
+                f"{shown} has project format {version}, and this INTERVAL reads up to "
                 f"{FORMAT}. Upgrade interval-teach."
             )
         if version < FORMAT:

@@ -1,0 +1,77 @@
+"""The manual's examples run, and it covers the product."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+import interval
+from interval import limits
+from interval.cli import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(
+        r"^```(\w+)\n(.*?)^```", (ROOT / "docs" / page).read_text("utf-8"), re.S | re.M
+    )
+
+
+@pytest.fixture(scope="module")
+def features(tmp_path_factory):
+    """The sample texts' features, computed once for all the pages."""
+    folder = tmp_path_factory.mktemp("samples") / "project"
+    with interval.Project.create(folder, ROOT / "data" / "tickets.csv") as project:
+        project.index()
+    return folder / "cache"
+
+
+@pytest.mark.parametrize("page", ["tutorial.md", "python.md", "scale.md"])
+def test_the_examples_run(page, features, tmp_path):
+    shutil.copytree(ROOT / "data", tmp_path / "data")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    options = {"cwd": tmp_path, "env": os.environ | {"PATH": path}, "text": True, "check": True}
+    for language, code in blocks(page):
+        for line in code.splitlines() if language == "sh" else ():
+            subprocess.run(line, shell=True, input="1\nn\n" * 4, **options)
+            if line.startswith("interval new"):
+                shutil.copytree(features, tmp_path / "tickets" / "cache")
+    python = "\n".join(code for language, code in blocks(page) if language == "python")
+    subprocess.run([sys.executable, "-c", python], **options)
+    assert interval.load(tmp_path / "model").predict(["I was charged twice"]) == ["billing"]
+
+
+def test_the_example_rules_parse():
+    (rules,) = (code for language, code in blocks("rules.md") if language == "text")
+    assert [str(interval.parse_rule(line)) for line in rules.splitlines()] == rules.splitlines()
+
+
+def test_every_command_is_documented():
+    manual = (ROOT / "docs" / "cli.md").read_text("utf-8")
+    for name, command in get_command(app).commands.items():
+        for sub in getattr(command, "commands", [""]):
+            assert f"`interval {name} {sub}".strip() in manual
+
+
+def test_every_limit_is_documented():
+    manual = (ROOT / "docs" / "promises.md").read_text("utf-8")
+    for name, value in vars(limits).items():
+        if name.isupper():
+            assert (f"{value // 10**6:,} MB" if name.endswith("BYTES") else f"{value:,}") in manual
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
