@@ -12,7 +12,7 @@ from interval.features.pool import Pool
 from interval.learning.answers import softmax
 from interval.learning.evidence import Evidence
 from interval.learning.space import Space
-from interval.learning.votes import Majority, coverage_of, majority, one_hot, shares
+from interval.learning.votes import Majority, coverage_of, majority, one_hot, shares, supported
 
 HIDDEN, RATE, DRAWS, EPOCHS, PATIENCE = 128, 0.001, 100, 1_000, 100  # the paper's table 1
 DROPOUT, HELD_OUT, PROGRESS = 0.2, 0.1, 0.01
@@ -20,8 +20,8 @@ MOST_TEXTS = 400
 
 
 def _features(pool: Pool, docs: np.ndarray) -> np.ndarray:
-    view = Space.of(pool).views[0]
-    return view.project(pool, docs) * view.basis.shape[1] ** 0.5
+    space = Space.of(pool)
+    return space.views[0](pool, docs) * space.widths[0] ** 0.5
 
 
 def _masks(rng: np.random.Generator, *shape: int) -> np.ndarray:
@@ -117,7 +117,7 @@ def soft_attention(pool: Pool, evidence: Evidence) -> Attention:
     weights = [(rng.uniform(-1, 1, shape) / shape[0] ** 0.5).astype(np.float32) for shape in shapes]
     reliability = np.ones(count, np.float32)
     # With one class to learn from, the classifier would claim every text for it.
-    trained = len({*evidence.labels.tolist(), *(rule.label for rule in rules.rules)}) > 1
+    trained = len(supported(evidence)) > 1
     voted = np.flatnonzero(rules.tally(np.arange(len(space.features))).any(1))
     docs = rng.permutation(np.union1d(voted, evidence.docs).astype(int))[:MOST_TEXTS]
     if trained and len(docs):

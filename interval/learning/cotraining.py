@@ -25,7 +25,7 @@ class Voters:
     bias: np.ndarray
 
     def student(self, docs: np.ndarray) -> np.ndarray:
-        features = Space.of(self.pool).views[0].project(self.pool, docs)
+        features = Space.of(self.pool).views[0](self.pool, docs)
         return softmax(features @ self.weights + self.bias)
 
     def probs(self, docs: np.ndarray) -> np.ndarray:
@@ -41,7 +41,7 @@ def cotrained(pool: Pool, evidence: Evidence) -> Voters:
     def taught(docs: np.ndarray, targets: np.ndarray) -> Voters:
         # A student that has seen one class would vote for it everywhere, so it abstains.
         weights = np.full(len(docs), len(set(targets.argmax(1).tolist())) > 1, np.float32)
-        features = space.rows(pool, docs)[:, : space.widths[0]]
+        features = space.views[0](pool, docs)
         no_terms = sparse.csr_array((len(docs), 0), dtype=np.float32)
         on_features, _, bias = fit_softmax(features, no_terms, targets, weights)
         return Voters(pool, rules, on_features, bias)

@@ -2,18 +2,23 @@
 
 import hashlib
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 from scipy import linalg
 
 from interval.features.pool import Pool
+from interval.learning.student import term_matrix
+from interval.learning.terms import vocabulary
 
 T = TypeVar("T")
 
 SAMPLE = 3_000  # teachers and selectors read this many texts, however large the pool
-EMBEDDING_WIDTH, PROMPT_WIDTH = 192, 64
+EMBEDDING_WIDTH, TERM_WIDTH, PROMPT_WIDTH = 256, 96, 64
+TERM_SHARE, PROMPT_SHARE = 0.4, 0.8  # of the variance, against the embedding's 1
+LEANING = 0.1  # towards the directions in which texts differ most, as a power of their variance
 _KEPT = 12
 
 _recent: dict[Hashable, Any] = {}
@@ -45,57 +50,69 @@ def unit(rows: np.ndarray) -> np.ndarray:
     return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-6)
 
 
-@dataclass(frozen=True, eq=False)
-class View:
-    """A projection of the embedding or, given a template's name, of the state at its blank."""
-
-    template: str | None
-    centre: np.ndarray
-    basis: np.ndarray
-
-    @classmethod
-    def fit(cls, sample: Pool, template: str | None) -> "View":
-        raw = _raw(sample, template).astype(np.float32)
-        # The zero vector's share keeps a pool of one or two texts from centring itself away.
-        centre = raw.sum(0) / (len(raw) + 0.01)
-        rows = unit(raw - centre)
-        width = min(PROMPT_WIDTH if template else EMBEDDING_WIDTH, *rows.shape)
-        vectors = linalg.eigh(rows.T @ rows, driver="evd")[1]
-        return cls(template, centre, np.ascontiguousarray(vectors[:, ::-1][:, :width]))
-
-    def project(self, pool: Pool, docs: np.ndarray) -> np.ndarray:
-        return unit((_raw(pool, self.template)[docs] - self.centre) @ self.basis)
+View = Callable[[Pool, np.ndarray], np.ndarray]  # some docs' coordinates, each of length 1
 
 
-def _raw(pool: Pool, template: str | None) -> np.ndarray:
-    return pool.prompt_states[template] if template else pool.embedding
+def _axes(scatter: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """The largest eigenvalues with their vectors, leaving out those that are only rounding."""
+    values, vectors = linalg.eigh(scatter, driver="evd")
+    kept = np.flatnonzero(values > 1e-5 * values.max(initial=0))[::-1][:width]
+    return values[kept], vectors[:, kept]
+
+
+def _dense_view(sample: Pool, template: str | None) -> View:
+    """Of the embedding or, given a template's name, of the state at its blank."""
+
+    def raw(pool: Pool) -> np.ndarray:
+        return pool.prompt_states[template] if template else pool.embedding
+
+    # The zero vector's share keeps a pool of one or two texts from centring itself away.
+    centre = raw(sample).sum(0, np.float32) / (len(sample) + 0.01)
+    rows = unit(raw(sample) - centre)
+    spread, axes = _axes(rows.T @ rows, PROMPT_WIDTH if template else EMBEDDING_WIDTH)
+    basis = axes * spread**LEANING
+    return lambda pool, docs: unit((raw(pool)[docs] - centre) @ basis)
+
+
+def _term_view(sample: Pool) -> View:
+    """Of the tokens and token pairs, by a randomised SVD (Halko, Martinsson and Tropp 2011)."""
+    codes, scales = vocabulary(sample.pieces, 20_000)
+    terms = term_matrix(sample.pieces, codes, scales)
+    centre = terms.sum(0) / np.float32(len(sample) + 0.01)
+    basis = np.random.default_rng(0).standard_normal((len(codes), TERM_WIDTH), np.float32)
+    for _ in range(2):
+        rows = linalg.qr(terms @ basis - centre @ basis, mode="economic")[0]
+        basis = terms.T @ rows - np.outer(centre, rows.sum(0))
+    spread, axes = _axes(basis.T @ basis, TERM_WIDTH)
+    basis = basis @ (axes / np.sqrt(spread))
+    offset = centre @ basis
+    return lambda pool, docs: unit(
+        term_matrix(pool.pieces.take(docs), codes, scales) @ basis - offset
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """All views side by side. The embedding comes first."""
+    """The views side by side: the embedding, the terms, and then each template."""
 
     views: list[View]
-    features: np.ndarray  # sample × width
+    widths: list[int]
+    features: np.ndarray  # sample × all widths; each row has length 1
+    _inverses: dict[float, np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, pool: Pool, prompts: bool = True) -> "Space":
+    def of(cls, pool: Pool) -> "Space":
         def fit(sample: Pool) -> Space:
-            views = [
-                View.fit(sample, t) for t in [None, *(sample.prompt_states if prompts else ())]
-            ]
-            docs = np.arange(len(sample))
-            return cls(views, np.hstack([view.project(sample, docs) for view in views]))
+            views = [_dense_view(sample, None), _term_view(sample)]
+            views += [_dense_view(sample, template) for template in sample.prompt_states]
+            parts = [view(sample, np.arange(len(sample))) for view in views]
+            return cls(views, [part.shape[1] for part in parts], _joined(parts))
 
-        return of_sample(pool, ("space", prompts), fit)
-
-    @property
-    def widths(self) -> list[int]:
-        return [view.basis.shape[1] for view in self.views]
+        return of_sample(pool, "space", fit)
 
     def project(self, pool: Pool, docs: np.ndarray) -> np.ndarray:
         """The features of docs in any pool with the same settings."""
-        return np.hstack([view.project(pool, docs) for view in self.views])
+        return _joined([view(pool, docs) for view in self.views])
 
     def rows(self, pool: Pool, docs: np.ndarray) -> np.ndarray:
         """The features of docs in the pool that this space was made from."""
@@ -104,3 +121,25 @@ class Space:
         if beyond.any():
             rows[beyond] = self.project(pool, docs[beyond])
         return rows
+
+    @cached_property
+    def _scatter(self) -> np.ndarray:
+        return self.features.T @ self.features
+
+    def regress(self, targets: np.ndarray, ridge: float) -> np.ndarray:
+        """The weights of a ridge regression of the sample's targets, less their mean."""
+        if ridge not in self._inverses:
+            identity = np.eye(len(self._scatter), dtype=np.float32)
+            self._inverses[ridge] = np.linalg.inv(self._scatter + ridge * identity)
+        return self._inverses[ridge] @ (self.features.T @ (targets - targets.mean(0)))
+
+    def spread(self, weights: np.ndarray) -> np.ndarray:
+        """For each column of weights, the root mean square of its scores over the sample."""
+        squares = ((self._scatter @ weights) * weights).sum(0)
+        return np.sqrt(np.abs(squares) / len(self.features) + 1e-12)
+
+
+def _joined(parts: list[np.ndarray]) -> np.ndarray:
+    templates = len(parts) - 2
+    shares = [1, TERM_SHARE, *(PROMPT_SHARE / templates for _ in range(templates))]
+    return np.hstack([(s / sum(shares)) ** 0.5 * p for s, p in zip(shares, parts, strict=True)])

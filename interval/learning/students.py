@@ -8,14 +8,15 @@ from interval.features.pool import Pool
 from interval.learning.answers import softmax
 from interval.learning.belief import Belief
 from interval.learning.evidence import Evidence
-from interval.learning.student import Head, term_codes, term_matrix
-from interval.learning.votes import one_hot
+from interval.learning.student import Head, term_matrix
+from interval.learning.terms import vocabulary
+from interval.learning.votes import one_hot, shares
 
 MOST_TEXTS, MOST_TERMS = 20_000, 50_000
 MOST_CELLS = 2_000_000  # texts × classes, and terms × classes
 LABEL_WEIGHT = 3.0  # of an expert's label, against one of the teacher's
-PENALTY, TERM_SCALE, STEPS = 0.1, 1.0, 40
-SHARPNESS, BALANCE = 2.0, 0.3
+PENALTY, STEPS = 0.05, 40
+BALANCE = 0.5
 
 
 def lessons(
@@ -32,24 +33,11 @@ def lessons(
     seen = np.union1d(labels, soft[sure].argmax(1)).astype(int)
     if len(seen) == 1:
         # Or the student would learn that every text is of that class.
-        soft[~sure, seen[0]], sure = 0, np.ones_like(sure)
+        soft[~sure, seen[0]] = 0
+        soft, sure = shares(soft), np.ones_like(sure)
     weights = np.concatenate([np.full(len(labelled), LABEL_WEIGHT), sure])
-    soft = softmax(SHARPNESS * np.log(soft + 1e-9))
     targets = np.vstack([one_hot(labels, classes), soft]).astype(np.float32)
     return np.concatenate([labelled, others]), targets, weights.astype(np.float32)
-
-
-def vocabulary(tokens: Bag, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """The commonest terms, and their inverse document frequencies."""
-    codes, owners = term_codes(tokens)
-    pairs = np.sort(codes * len(tokens) + owners)
-    codes, counts = np.unique(
-        pairs[np.diff(pairs, prepend=-1) > 0] // len(tokens), return_counts=True
-    )
-    # In a small pool a term seen once may be all that marks a class.
-    known = np.flatnonzero(counts >= (2 if len(tokens) > 200 else 1))
-    known = np.sort(known[np.argsort(-counts[known], kind="stable")[:most]])
-    return codes[known], (1 + np.log((1 + len(tokens)) / (1 + counts[known]))).astype(np.float32)
 
 
 def fit_softmax(
@@ -93,9 +81,9 @@ def train_head(
     dense = dense.astype(np.float32)
     centre = dense.mean(0)
     size = max(float(np.linalg.norm(dense - centre)) / len(docs) ** 0.5, 0.05)
-    matrix = term_matrix(read, codes, scales) * np.float32(TERM_SCALE)
+    matrix = term_matrix(read, codes, scales)
     on_dense, on_terms, bias = fit_softmax((dense - centre) / size, matrix, targets, weights)
     # Macro-F1 counts a rare class as much as a common one, so rare ones get the benefit of doubt.
     bias = bias - BALANCE * np.log(weights @ targets + 1)
     on_dense = on_dense / size
-    return Head(on_dense, codes, scales, on_terms * TERM_SCALE, bias - centre @ on_dense)
+    return Head(on_dense, codes, scales, on_terms, bias - centre @ on_dense)

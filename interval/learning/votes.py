@@ -19,6 +19,12 @@ def accepted(evidence: Evidence) -> list[Judgement]:
     return in_fixed_order([j for j in evidence.judgements if j.verdict != "no"])
 
 
+def supported(evidence: Evidence) -> set[int]:
+    """The classes that have a label or an accepted rule."""
+    ruled = (j.label for j in evidence.judgements if j.verdict != "no")
+    return {*np.unique(evidence.labels).tolist(), *ruled}
+
+
 def coverage(matches: Sequence[np.ndarray], size: int) -> sparse.csr_array:
     """Rules × the first `size` docs, with a 1 where the rule matches."""
     kept = [docs[: docs.searchsorted(size)] for docs in matches]

@@ -13,6 +13,15 @@ def _xlogx(p: np.ndarray) -> np.ndarray:
     return p * np.log(np.maximum(p, np.float32(1e-37)))
 
 
+def systematic(weights: np.ndarray, count: int, offset: float) -> tuple[np.ndarray, np.ndarray]:
+    """Positions drawn in proportion to their weights, and the share of draws that each got. The
+    draws are evenly spaced, from an offset below 1, which varies less than independent ones."""
+    total = np.cumsum(weights, dtype=np.float64)
+    points = (np.arange(count) + offset) / count * total[-1]
+    drawn, times = np.unique(total.searchsorted(points), return_counts=True)
+    return drawn, (times / count).astype(np.float32)
+
+
 class Joint:
     """The labels of the chosen texts: all their joint values while few, then a sample of them."""
 
@@ -30,15 +39,14 @@ class Joint:
     def add(self, probs_s_k: np.ndarray) -> None:
         given_c_k = self.draws_c_s @ probs_s_k
         chance = (self.chance_c[:, None] * given_c_k).ravel()
-        if len(chance) > self.exact:
-            # Systematic sampling: evenly spaced points vary less than independent ones.
-            total = np.cumsum(chance, dtype=np.float64)
-            points = (np.arange(self.exact) + self.rng.random()) / self.exact * total[-1]
-            chance = np.bincount(total.searchsorted(points)).astype(np.float32) / self.exact
         kept = np.flatnonzero(chance > 1e-20)
+        chance = chance[kept]
+        if len(kept) > self.exact:
+            drawn, chance = systematic(chance, self.exact, self.rng.random())
+            kept = kept[drawn]
         before, label = np.divmod(kept, probs_s_k.shape[1])
         self.draws_c_s = self.draws_c_s[before] * probs_s_k.T[label] / given_c_k.ravel()[kept, None]
-        self.chance_c = chance[kept]
+        self.chance_c = chance
 
 
 def batchbald(

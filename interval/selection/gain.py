@@ -1,69 +1,65 @@
 """What a question is expected to teach, in one currency for texts and rules.
 
-An answer's gain is the variance that it should remove from the scores of the texts in doubt.
+An answer's gain is the variance that it should remove from the scores of the texts in doubt: how
+sharply it measures its own row of the model, times how far that row reaches into theirs.
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
 
+from interval.learning import posterior
 from interval.learning.answers import Shares, blur, doubt, softmax
 from interval.learning.posterior import Posterior
+from interval.selection.batchbald import systematic
 
 WITNESSES = 256
-
-
-def evenly(weights: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """A sample in proportion to the weights, without randomness: positions and their shares."""
-    total = np.cumsum(weights + 1e-9, dtype=np.float64)
-    points = (np.arange(count) + 0.5) / count * total[-1]
-    at, times = np.unique(total.searchsorted(points), return_counts=True)
-    return at, (times / count).astype(np.float32)
+RARITY, POWER, OWN = 0.5, 1.0, 1.0
 
 
 @dataclass(frozen=True, eq=False)
-class Stakes:
-    """How much each text of the sample has to gain, and a few texts that stand for them all."""
+class _Stakes:
+    of_docs: np.ndarray  # how much each text of the sample has to gain; sums to 1
+    witnesses: np.ndarray  # the rows of a few that stand for all, times the covariance
 
-    belief: Posterior
-    of_docs: np.ndarray  # sums to 1
-    witnesses: np.ndarray  # their rows times the covariance, weighted
 
-    @staticmethod
-    @lru_cache(maxsize=1)
-    def of(belief: Posterior) -> "Stakes":
+_known: WeakKeyDictionary[Posterior, _Stakes] = WeakKeyDictionary()
+
+
+def _stakes(belief: Posterior) -> _Stakes:
+    if belief not in _known:
         probs = belief.sample_probs
         # Macro-F1 counts a mistake in a rare class for more.
         rarity = (probs.mean(0) + 0.1 / probs.shape[1]) ** -RARITY
         stakes = (doubt(probs) ** POWER + 1e-6) * (probs @ rarity)
-        docs, shares = evenly(stakes, WITNESSES)
+        docs, shares = systematic(stakes, WITNESSES, 0.5)
         witnesses = belief.times_covariance(belief.design.rows(docs)) * np.sqrt(shares)[:, None]
-        return Stakes(belief, stakes / stakes.sum(), witnesses)
-
-    def _reach(self, rows: np.ndarray) -> np.ndarray:
-        """The mean squared covariance of each row's score with those of the texts in doubt."""
-        covariance = rows @ self.witnesses.T
-        squares = covariance * covariance
-        # The largest is left out: it is the text itself whenever that is a witness.
-        return squares.sum(1) - squares.max(1) * (len(self.witnesses) > 1)
-
-    def of_texts(self, docs: np.ndarray) -> np.ndarray:
-        rows = self.belief.design.rows(docs)
-        scale = blur(self.belief.variance(rows))
-        probs = softmax(rows @ self.belief.weights / scale[:, None])
-        return doubt(probs) / scale**2 * self._reach(rows)
-
-    def of_rules(self, covers: sparse.csr_array, label: int) -> np.ndarray:
-        belief, labels = self.belief, np.full(covers.shape[0], label)
-        shares = Shares.around(covers, labels, belief.sample_probs, belief.scale)
-        rows = belief.design.means(shares.weights)
-        # A judged rule also becomes a feature, which reaches its own matches.
-        own = belief.rule_variance
-        variance = belief.variance(rows)
-        reach = self._reach(rows) + (covers @ self.of_docs) * own * (own + 2 * variance)
-        return shares.information(variance + own) * reach
+        _known[belief] = _Stakes(stakes / stakes.sum(), witnesses)
+    return _known[belief]
 
 
-RARITY, POWER = 0.5, 1.0
+def reach(belief: Posterior, rows: np.ndarray) -> np.ndarray:
+    """The mean squared covariance of each row's score with those of the texts in doubt."""
+    squares = np.square(rows @ _stakes(belief).witnesses.T)
+    # The largest is left out: it is the text itself whenever that is a witness.
+    return squares.sum(1) - squares.max(1) * (squares.shape[1] > 1)
+
+
+def of_texts(belief: Posterior, docs: np.ndarray) -> np.ndarray:
+    rows = belief.design.rows(docs)
+    scale = blur(belief.variance(rows))
+    probs = softmax(rows @ belief.weights / scale[:, None] * posterior.SHARP)
+    return doubt(probs) / scale**2 * reach(belief, rows)
+
+
+def of_rules(belief: Posterior, covers: sparse.csr_array, label: int) -> np.ndarray:
+    """For rules × sample, each offered for this class."""
+    labels = np.full(covers.shape[0], label)
+    shares = Shares.around(covers, labels, belief.sample_probs, belief.scale)
+    rows = belief.design.means(shares.weights)
+    variance, own = belief.variance(rows), OWN * belief.rule_variance
+    # A judged rule also becomes a feature, which reaches its own matches.
+    inside = (covers @ _stakes(belief).of_docs) * own * (own + 2 * variance)
+    return shares.information(variance + own) * (reach(belief, rows) + inside)
