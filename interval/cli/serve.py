@@ -11,6 +11,7 @@ from typer import Argument, Option
 from interval.cli.common import say
 
 PORT = 8765
+_TEXT_BROWSERS = ("www-browser", "links", "elinks", "lynx", "w3m")
 Port = Annotated[int, Option(min=0, max=65535, help="The port to listen on; 0 takes a free one.")]
 
 
@@ -47,11 +48,5 @@ def _open(address: str) -> None:
         chosen = webbrowser.get()
     except webbrowser.Error:
         return
-    if Path(getattr(chosen, "name", "")).name not in (
-        "www-browser",
-        "links",
-        "elinks",
-        "lynx",
-        "w3m",
-    ):
+    if Path(getattr(chosen, "name", "")).name not in _TEXT_BROWSERS:
         chosen.open(address)

@@ -12,7 +12,8 @@ from interval.selection.turn import Fit
 
 _FOLDS = 5
 # Another class must be this likely, and this many times likelier than the label.
-_SURE, _TIMES = 0.6, 8
+_SURE, _TIMES = 0.7, 8
+_KNOWN = 2  # a model that has seen fewer texts of a class is in no position to doubt one
 
 
 class Doubt(View):
@@ -33,8 +34,9 @@ def _held_out(fit: Fit) -> list[tuple[int, int, float]]:
     for fold in range(min(_FOLDS, len(docs))):
         out = np.arange(len(docs)) % _FOLDS == fold
         belief = bayesian(fit.pool, replace(fit.evidence, docs=docs[~out], labels=labels[~out]))
+        taught = np.bincount(labels[~out], minlength=len(fit.evidence.classes))
         for doc, label, probs in zip(docs[out], labels[out], belief.probs(docs[out]), strict=True):
-            if probs.max() >= max(_SURE, _TIMES * probs[label]):
+            if taught[label] >= _KNOWN and probs.max() >= max(_SURE, _TIMES * probs[label]):
                 found.append((int(doc), int(probs.argmax()), float(probs.max())))
     return sorted(found, key=lambda doubt: -doubt[2])
 

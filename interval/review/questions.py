@@ -10,11 +10,13 @@ from interval.review.answers import Answer, describe_answer
 from interval.review.drafts import Example
 from interval.review.views import View, in_words
 from interval.rules import wording
+from interval.rules.language import predicates
 from interval.rules.wording import Segment
 from interval.session import Session
 
 _FEW_CLASSES = 9  # up to here, each has a key of its own and none needs suggesting
 _LIKELY = 6
+_BY_MEANING = ("prompt", "like")
 
 
 class SessionState(View):
@@ -59,6 +61,7 @@ class Question(View):
     sentence: list[Segment] = []
     coverage: int | None = None
     estimated: bool = False  # the coverage is scaled up from the texts indexed so far
+    by_meaning: bool = False  # a model judges the match, so the rule's words may not be there
     examples: list[Example] = []  # a random sample of the rule's matches
     group: TextGroup | None = None
 
@@ -119,6 +122,7 @@ def describe_query(project: Project, session: Session, query: Query) -> Question
             "label": query.label,
             "sentence": query.sentence,
             "coverage": query.coverage,
+            "by_meaning": any(p.kind in _BY_MEANING for p in predicates(query.rule.condition)),
             "estimated": query.preview.estimated,
             "examples": [Example(text_id=at, excerpt=excerpt) for at, excerpt in pairs],
         }

@@ -48,7 +48,8 @@ class RuleRow(View):
 
 
 def estimate_precision(verdict: str, right: int, wrong: int) -> Precision:
-    a, b = np.add(_PRIORS[verdict], (right, wrong))
+    prior = (1, 1) if is_contradicted(right, wrong) else _PRIORS[verdict]
+    a, b = np.add(prior, (right, wrong))
     low, high = betaincinv(a, b, [0.05, 0.95])
     return Precision(value=a / (a + b), low=low, high=high)
 

@@ -14,16 +14,23 @@ function coloured(element, at) {
   return element;
 }
 
-/** A bar from `low` to `high`, both shares of its width. */
-export function bar(low, high) {
-  const part = h("i");
-  Object.assign(part.style, { left: `${low * 100}%`, width: `${(high - low) * 100}%` });
-  return h("span.bar", { "aria-hidden": "true" }, part);
+function placed(element, left, width) {
+  element.style.left = `${left * 100}%`;
+  if (width != null) element.style.width = `${width * 100}%`;
+  return element;
+}
+
+export const bar = (share) => h("span.bar", { "aria-hidden": "true" }, placed(h("i"), 0, share));
+
+/** An estimate as a dot within its interval. */
+export function intervalBar({ value, low, high }) {
+  const marks = [placed(h("i"), low, high - low), placed(h("b"), value)];
+  return h("span.bar.interval", { "aria-hidden": "true" }, marks);
 }
 
 /** Pairs of a class and its probability. */
 export function shareBars(pairs) {
-  const row = ([name, share]) => [named(name), bar(0, share), h("span", percent(share))];
+  const row = ([name, share]) => [named(name), bar(share), h("span", percent(share))];
   return h("div.shares", pairs.map(row));
 }
 
@@ -38,7 +45,7 @@ export function accuracy(estimate) {
   return h(
     "div",
     h("p", h("span.big", percent(value)), ` accurate (95% interval: ${range(estimate)})`),
-    h("p.muted", `Right on ${number(right)} of ${count(total, "random text")} it never learnt from.`),
+    h("p.muted", `Right on ${number(right)} of ${count(total, "random text")} new to it.`),
   );
 }
 

@@ -2,6 +2,7 @@
 
 import { $, button, fill, h } from "./dom.js";
 
+const REST_MS = 500;
 let fading;
 
 export function announce(words) {
@@ -52,7 +53,12 @@ export function saving(saved, save) {
   let queue = Promise.resolve();
   return ({ currentTarget: control }) => {
     const property = control.type === "checkbox" ? "checked" : "value";
-    queue = queue.then(async () => {
+    // Keys step a list through every choice on the way to the one that is meant.
+    const rested = new Promise((done) => {
+      setTimeout(done, property === "value" ? REST_MS : 0);
+      control.addEventListener("blur", done, { once: true });
+    });
+    queue = Promise.all([queue, rested]).then(async () => {
       const value = control[property];
       if (value === saved) return;
       try {
@@ -73,6 +79,8 @@ export function dialog(title, content, { confirm, submit } = {}) {
     await submit();
     box.close();
   });
+  const close = button("", submit ? "Cancel" : "Close", () => box.close());
+  const buttons = h("div.actions", close, submit && h("button.primary", confirm));
   const box = h(
     "dialog.card",
     { "aria-label": title, onclose: () => box.remove() },
@@ -81,12 +89,7 @@ export function dialog(title, content, { confirm, submit } = {}) {
       { onsubmit },
       h("h2", { tabindex: submit ? null : -1 }, title),
       content,
-      h("div.errors", { role: "alert" }),
-      h(
-        "div.actions",
-        button("", submit ? "Cancel" : "Close", () => box.close()),
-        submit && h("button.primary", confirm),
-      ),
+      h("div.dialog-foot", h("div.errors", { role: "alert" }), buttons),
     ),
   );
   document.body.append(box);

@@ -11,7 +11,7 @@ let unsaved = false;
 
 // Ids alone will not do: another project may later be served at this address.
 const identity = (query) => JSON.stringify([query.session.id, query.id, query.text, query.rule]);
-const mayPass = ({ status }) => status === 0 || status === 401 || status >= 500;
+const mayPass = ({ status }) => status === 0 || status === 401 || status > 500;
 
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 

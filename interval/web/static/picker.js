@@ -47,7 +47,7 @@ function typeAhead(classes, likely, choose) {
     role: "combobox",
     autocomplete: "off",
     autocapitalize: "off",
-    placeholder: `Type to find one of the ${classes.length} classes, then press Enter`,
+    placeholder: `Type to find one of ${classes.length} classes`,
     "aria-label": "Class",
     "aria-controls": "options",
     "aria-autocomplete": "list",

@@ -21,7 +21,7 @@ function instance(query, { classes, answer, write }) {
   const makeRule = (words) => action(() => editRule("Make a rule", { classes, words }, write))();
   const offer = query.session.rules && selectionOffer(text, makeRule, "R");
   return {
-    content: [h("h2", heading), text, picker.element, offer?.element],
+    content: [h("h2", heading), text, offer?.element, picker.element],
     keys: { ...picker.keys, r: offer?.take },
     input: picker.input,
     say: `${heading} ${query.text.slice(0, 2000)}`,
@@ -36,7 +36,8 @@ function rule(query, { classes, answer, refocus }) {
   const onchange = () => say([...query.sentence.slice(0, -1), [label.value, true]]);
   const label = classSelect(classes, query.label, { onchange });
   const sample = query.coverage > query.examples.length ? " Some of them, picked at random:" : "";
-  const covers = h("p.muted.small", `It matches ${covering(query)}.${sample}`);
+  const how = query.by_meaning ? ", by meaning rather than by exact words" : "";
+  const covers = h("p.muted.small", `It matches ${covering(query)}${how}.${sample}`);
   const evidence = h("div.stack.tight", covers, examples(query));
 
   const edit = action(async () => {
@@ -62,7 +63,7 @@ function rule(query, { classes, answer, refocus }) {
   };
   const adjust = h(
     "div.heading.adjust",
-    h("label", "Class", label, key("C")),
+    h("label", "Change the class", label, key("C")),
     button(".quiet", ["Edit the rule", key("E")], edit),
   );
   const keys = { e: edit, c: () => (editor?.label ?? label).focus() };
@@ -75,7 +76,7 @@ function rule(query, { classes, answer, refocus }) {
     content: [
       h("h2", heading),
       said,
-      h("div.stack.tight", { onkeydown }, evidence, adjust),
+      h("div.stack.tight", { onkeydown }, adjust, evidence),
       h("div.choices.verdicts", { role: "group", "aria-label": "Verdict" }, verdicts),
     ],
     keys,

@@ -34,7 +34,7 @@ export function selectionOffer(scope, pick, shortcut = null) {
   const element = button(".quiet.offer-rule", "", take, { onmousedown });
 
   function show() {
-    const said = words ? `Make a rule from “${words}”` : "Select telling words to make a rule";
+    const said = words ? `Make a rule from “${words}”` : "Select words to make a rule";
     fill(element, said, shortcut && key(shortcut)).classList.toggle("chip", Boolean(words));
   }
 

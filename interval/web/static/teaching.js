@@ -72,6 +72,7 @@ async function advance(keepSame = false) {
   if (kept) return submit(kept.route, kept.body);
   if (same) return;
   if (query.label && !classes.some(({ name }) => name === query.label)) classes = await getClasses();
+  const answer = (body) => next.id === query?.id && exclusively(() => submit("answers", body));
   view = await question(query, { classes, answer, write, refocus: () => card.focus() });
   fill(card, view.content);
   layOut("question");
@@ -79,7 +80,6 @@ async function advance(keepSame = false) {
   const typing = view.input && matchMedia("(hover: hover)").matches;
   fill($("#undo kbd"), typing ? "←" : "U");
   fill($("#skip kbd"), typing ? "→" : "S");
-  if (typing) card.querySelector(".offer-rule kbd")?.remove();
   (typing ? view.input : card).focus({ preventScroll: true });
   if (card.getBoundingClientRect().top < 0) scrollTo(0, 0);
   announce(view.say);
@@ -97,7 +97,6 @@ async function submit(route, body) {
   await advance();
 }
 
-const answer = (body) => exclusively(() => submit("answers", body));
 const skip = () => view && exclusively(() => submit("skips", {}));
 
 function undo() {
@@ -146,8 +145,10 @@ export function teach(audit) {
   $("#new-session")?.addEventListener("submit", action(start));
   $("#rebudget")?.addEventListener("click", () => busy || showBetween("Set a new budget"));
   $("#carry-on")?.addEventListener("click", () => exclusively(advance));
-  const always = { u: undo, arrowleft: undo, s: skip, arrowright: skip };
-  listenForKeys(() => ({ ...always, ...view?.keys }), $("#shortcuts"));
+  // Someone typing a class's name must not undo or skip because the field has lost the focus.
+  const letters = () => (view?.input ? {} : { u: undo, s: skip });
+  const bindings = () => ({ arrowleft: undo, arrowright: skip, ...letters(), ...view?.keys });
+  listenForKeys(bindings, $("#shortcuts"));
   // Another tab may have answered meanwhile. This also fires on coming back by the back button.
   document.addEventListener("visibilitychange", () => {
     if (!document.hidden && view && !$("dialog[open]")) exclusively(resume);

@@ -68,7 +68,8 @@ function item(text) {
   };
   const about = h(
     "p.meta",
-    text.predicted && h("span.tag", named(text.predicted), ` · ${percent(text.confidence)}`),
+    text.predicted &&
+      h("span.tag", "model: ", named(text.predicted), `, ${percent(text.confidence)}`),
     h("span", `text ${id}`),
     text.repeats > 1 && h("span", `in ${count(text.repeats, "row")}`),
     SOURCES[text.source] && h("span", SOURCES[text.source]),

@@ -1,7 +1,7 @@
 // Totals, plots, the hint and the audit.
 
 import { get } from "../api.js";
-import { accuracy, bar, linePlot, range } from "../charts.js";
+import { accuracy, bar, intervalBar, linePlot, range } from "../charts.js";
 import { $, fill, h, named, number, percent, table, waiting } from "../dom.js";
 
 const LINES = 6;
@@ -20,20 +20,22 @@ function totals({ texts, labels, rules, audited }) {
 
 function plots({ classes, points, step, hint }) {
   const answers = points.map((point) => point.answers);
-  const plot = (title, note, series) =>
-    h("section.card.stack.tight", h("h2", title), h("p.muted.small", note), linePlot(title, answers, series));
+  const plot = (title, note, series) => {
+    const drawn = linePlot(title, answers, series);
+    return h("section.card.stack.tight", h("h2", title), h("p.muted.small", note), drawn);
+  };
   const one = (name, field) => [{ name, values: points.map((point) => point[field]) }];
   const shares = classes
     .map((name, at) => ({ name, values: points.map((point) => point.shares[at]) }))
     .sort((a, b) => b.values.at(-1) - a.values.at(-1));
-  const largest = classes.length > LINES ? `the ${LINES} largest classes` : "each class";
+  const largest = classes.length > LINES ? `The ${LINES} largest` : "Each class";
   const words = h("p", h("strong", HEADLINES[hint.stage]), ` ${hint.text}`);
   fill($("#hint"), h("div.banner", words));
   fill(
     $("#plots"),
-    plot("Change", `Texts whose class changed over ${step} answers.`, one("Changed", "change")),
-    plot("Rule coverage", "Texts that at least one rule matches.", one("Covered", "coverage")),
-    plot("Class shares", `Texts predicted to be in ${largest}.`, shares.slice(0, LINES)),
+    plot("Change", `Texts reclassified in ${step} answers.`, one("Changed", "change")),
+    plot("Rule coverage", "Texts that some rule matches.", one("Covered", "coverage")),
+    plot("Class shares", `${largest}, as predicted.`, shares.slice(0, LINES)),
   ).hidden = false;
 }
 
@@ -42,14 +44,14 @@ function byClass({ classes, points }, status, audit) {
   const precision = (estimate) =>
     estimate?.total
       ? [
-          bar(estimate.low, estimate.high),
+          intervalBar(estimate),
           percent(estimate.value),
           h("span.muted", ` (${range(estimate)}, of ${estimate.total})`),
         ]
       : h("span.muted", "not measured");
   const rows = classes.map((name, at) => [
     named(name),
-    [bar(0, shares[at] / Math.max(...shares)), percent(shares[at])],
+    [bar(shares[at] / Math.max(...shares)), percent(shares[at])],
     number(status.labels_by_class[name] ?? 0),
     precision(audit.precision[name]),
   ]);
