@@ -11,6 +11,7 @@ from interval.engine.classes import Classes, loose
 from interval.engine.state import OWNER, State
 from interval.errors import Conflict, IntervalError, quote, unknown
 from interval.features.settings import Settings
+from interval.files.cells import as_text, plain
 from interval.store import FILE, Entry, Store, docs, log
 
 _LANGUAGE_SAMPLE = 200
@@ -72,7 +73,7 @@ def _listed(labels: Mapping[int, Any] | Sequence[Any] | None, size: int) -> list
         labels = [labels.get(row) for row in range(size)]
     if len(labels) != size:
         raise IntervalError(f"{len(labels)} labels for {size} texts. Give one each, or None.")
-    return ["" if label is None or label != label else str(label) for label in labels]
+    return [as_text(plain(label)) for label in labels]
 
 
 def _class_pairs(classes: Any) -> list[tuple[Any, Any]]:

@@ -2,8 +2,9 @@
 
 import json
 import sys
+from contextlib import nullcontext
 from dataclasses import dataclass
-from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -60,17 +61,19 @@ class ModelRef:
         return folder if folder and _is_whole(folder) else None
 
     def _download(self, patterns: list[str], announce: bool = False) -> Path:
-        from huggingface_hub import model_info, snapshot_download
+        from huggingface_hub import snapshot_download
+        from huggingface_hub.utils import disable_progress_bars
 
+        fetch: Any = partial(
+            snapshot_download, self.name, revision=self.revision, allow_patterns=patterns
+        )
         try:
             if announce:
-                files = model_info(self.name, revision=self.revision, files_metadata=True).siblings
-                wanted = [f for f in files or [] if any(fnmatch(f.rfilename, p) for p in patterns)]
-                size = sum(file.size or 0 for file in wanted)
+                with disable_progress_bars():
+                    size = sum(file.file_size for file in fetch(dry_run=True))
                 print(f"Downloading {self.name} ({size / 1e6:,.0f} MB), once.", file=sys.stderr)
-            return Path(
-                str(snapshot_download(self.name, revision=self.revision, allow_patterns=patterns))
-            )
+            with nullcontext() if announce and sys.stderr.isatty() else disable_progress_bars():
+                return Path(fetch())
         except Exception as error:  # the hub's client lets its HTTP library's errors through
             raise Unavailable(
                 f"Cannot download the model {quote(self.name)} ({type(error).__name__}). Check "

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
+from xml.etree import ElementTree
 
 from interval import limits
 from interval.errors import IntervalError, quote, unknown
@@ -38,16 +39,34 @@ def _span(part: IO[bytes]) -> int:
     return rows * sum((letter - 64) * 26**n for n, letter in enumerate(reversed(last)))
 
 
+def _elements(part: IO[bytes], tag: str) -> Iterator[ElementTree.Element]:
+    for _, element in ElementTree.iterparse(part):
+        if element.tag.rpartition("}")[2] == tag:
+            yield element
+            element.clear()
+
+
 def _check_size(path: Path, shown: str) -> None:
-    with zipfile.ZipFile(path) as archive:
-        size = sum(part.file_size for part in archive.infolist())
+    def check(size: int) -> None:
         limits.check(f"Unpacked, {shown}", size, limits.WORKBOOK_BYTES, "bytes", _USE_CSV)
+
+    with zipfile.ZipFile(path) as archive:
+        check(sum(part.file_size for part in archive.infolist()))
         archive.getinfo("xl/workbook.xml")
+        lengths: list[int] = []
+        for name in archive.namelist():
+            if name.lower().endswith("sharedstrings.xml"):
+                strings = _elements(archive.open(name), "si")
+                lengths += (sum(map(len, string.itertext())) for string in strings)
         # Reading each part to its end also exposes one that understates its size.
         for part in archive.infolist():
-            with archive.open(part) as content:
-                remedy = "Delete stray cells far from the table, or save it as CSV."
-                limits.check(f"A sheet of {shown}", _span(content), _CELLS, "cells", remedy)
+            remedy = "Delete stray cells far from the table, or save it as CSV."
+            span = _span(archive.open(part))
+            limits.check(f"A sheet of {shown}", span, _CELLS, "cells", remedy)
+            # A string is stored once, but is unpacked for each cell that refers to it.
+            if span * max(lengths, default=0) > limits.WORKBOOK_BYTES:
+                cells = (c for c in _elements(archive.open(part), "c") if c.get("t") == "s")
+                check(sum(lengths[int(cell.findtext("{*}v") or 0)] for cell in cells))
 
 
 def _load(book: Any, name: str) -> Any:
@@ -85,13 +104,13 @@ def read_workbook(
     import fastexcel
     import polars as pl
 
-    damage = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError)
+    damage = (zipfile.BadZipFile, zlib.error, LookupError, EOFError, RuntimeError, ValueError)
     try:
         _check_size(path, shown)
         book = fastexcel.read_excel(path.read_bytes())
         name = _only_table(book, shown) if sheet is None else _sheet_name(book, sheet)
         frame = _load(book, name).to_polars()
-    except (*damage, fastexcel.FastExcelError) as error:
+    except (*damage, ElementTree.ParseError, fastexcel.FastExcelError) as error:
         raise IntervalError(
             f"{shown} is damaged, or is an archive and not an xlsx workbook. "
             "Unpack it, or save it again as xlsx or CSV."

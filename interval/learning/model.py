@@ -16,7 +16,7 @@ _BATCH = 8192  # texts tokenised at a time, which bounds memory
 # Fast arithmetic moves an embedding a little, and differently on each kind of processor. Where
 # that could change the class, the text is embedded again in full precision. The bound is on the
 # movement along any one direction, times the square root of the embedding's width.
-_DRIFT = 0.25
+_DRIFT = 0.2  # four times the standard deviation measured with 8 bits
 
 
 def as_texts(given: Any) -> list[str]:
