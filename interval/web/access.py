@@ -1,6 +1,7 @@
 """Who is asking, and whether they may. A route is the owner's alone unless it says otherwise."""
 
 import hmac
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
@@ -9,7 +10,7 @@ from urllib.parse import urlsplit
 
 from flask import current_app, g, redirect, request
 from werkzeug import Response
-from werkzeug.exceptions import Forbidden, Unauthorized
+from werkzeug.exceptions import Forbidden, SecurityError, Unauthorized
 
 from interval.engine.state import OWNER
 from interval.store import invitations, sessions
@@ -77,6 +78,11 @@ def _cookie() -> str:
     return f"__Secure-{name}" if request.is_secure else name
 
 
+def host_name(host: str) -> str:
+    """A host without its port, in lower case."""
+    return re.sub(r"(?<=[^:]):\d+$", "", host).lower()
+
+
 def is_api() -> bool:
     return request.path.startswith("/api/")
 
@@ -110,7 +116,9 @@ def _from_own_page() -> bool:
 
 def guard() -> Response | None:
     """Runs before every request, and before its body is read."""
-    _ = request.host  # raises unless the host is trusted
+    # Flask's own TRUSTED_HOSTS cannot match an IPv6 address.
+    if host_name(request.host) not in current_app.config["HOSTS"]:
+        raise SecurityError("This host is not trusted. Add it with --allow-host or INTERVAL_HOSTS.")
     view = current_app.view_functions.get(request.endpoint or "")
     # A path that does not exist is a 404 for anyone who is let in at all.
     who = getattr(view, "who", Who.OWNER) if view else Who.EXPERTS

@@ -62,7 +62,7 @@ def create_app(folder: str | os.PathLike[str], token: str, hosts: Sequence[str] 
     )
     app.config.update(
         OWNER_TOKEN_HASH=token_hash(token.strip()),
-        TRUSTED_HOSTS=[*LOOPBACK, *hosts],
+        HOSTS={access.host_name(host) for host in [*LOOPBACK, *hosts] if host},
         MAX_CONTENT_LENGTH=limits.REQUEST_BYTES,
     )
     app.extensions["interval"] = workspace

@@ -1,6 +1,7 @@
 """Every error becomes one JSON shape or, outside the API, a page."""
 
 from http import HTTPStatus
+from typing import Any
 
 from flask import current_app, g, render_template, request
 from pydantic import ValidationError
@@ -39,7 +40,9 @@ class Error(View):
 def _reply(status: int, message: str, as_page: bool) -> Response:
     code = CODES.get(status) or HTTPStatus(status).name.lower()
     problem = Problem(status=status, code=code, message=message)
-    body = render_template("problem.html", problem=problem) if as_page else Error(error=problem)
+    body: Any = Error(error=problem)
+    if as_page:
+        body = render_template("problem.html", problem=problem)
     response = current_app.make_response(body)
     response.status_code = status
     if status == 401:
@@ -52,8 +55,6 @@ def _explain(error: Exception) -> tuple[int, str]:
         return 503, str(error) if "caller" in g and g.caller.is_owner else FOR_EXPERTS
     if isinstance(error, errors.IntervalError):
         return next((s for kind, s in _STATUS.items() if isinstance(error, kind)), 422), str(error)
-    if isinstance(error, SecurityError):
-        return 400, "This host name is not trusted. Add it with --allow-host or INTERVAL_HOSTS."
     if isinstance(error, RequestEntityTooLarge):
         return 413, f"The request is too large: the limit is {request.max_content_length:,} bytes."
     if isinstance(error, HTTPException):
@@ -66,6 +67,7 @@ def _explain(error: Exception) -> tuple[int, str]:
 
 
 def respond(error: Exception) -> Response:
+    # A page would need its styles, which an untrusted host is refused as well.
     as_page = not is_api() and not isinstance(error, SecurityError)
     response = _reply(*_explain(error), as_page)
     if allowed := getattr(error, "valid_methods", None):

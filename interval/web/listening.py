@@ -24,7 +24,8 @@ def bind(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family)
     except OSError as error:
-        reason = os.strerror(error.errno) if (error.errno or 0) > 0 else "unknown host"
+        number = error.errno or 0  # negative if the name could not be looked up
+        reason = os.strerror(number) if number > 0 else "unknown host"
         raise IntervalError(
             f"Cannot listen on port {port} of {quote(host)}: {reason}. Choose another with --port "
             "or --host."

@@ -9,9 +9,11 @@ from werkzeug import Response
 
 from interval.review.views import PAGE
 from interval.web.access import Who, open_to
-from interval.web.failures import CODES, Error
+from interval.web.failures import CODES
 
 _FILE = {"content": {"*/*": {"schema": {"type": "string", "format": "binary"}}}}
+# By reference: given the class, the library would describe it anew for each route and status.
+_ERROR = {"content": {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}}
 _OBJECT = {"content": {"application/json": {"schema": {"type": "object"}}}}
 
 
@@ -38,7 +40,7 @@ class Routes(APIBlueprint):
                 replies[200 if schema else 204] = schema
             return getattr(self, method)(
                 path,
-                responses=replies | dict.fromkeys(CODES, Error),
+                responses=replies | {status: dict(_ERROR) for status in CODES},
                 security=None if who is Who.ANYONE else [{"token": []}],
                 openapi_extensions={"x-open-to": who.value},
             )(open_to(who)(handler))

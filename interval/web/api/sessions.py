@@ -95,7 +95,7 @@ def next_query(path: ById) -> Question | None:
     """The open query, the same until it is answered; 204 once the budget is spent."""
     session = _own(path)
     query = session.next()
-    return query and describe_query(project(), session, query)
+    return describe_query(project(), session, query) if query else None
 
 
 @routes.on("post", "/sessions/<int:id>/answers", Who.EXPERTS)

@@ -20,7 +20,9 @@ routes = Routes("uploads")
 
 
 class Reading(Body):
-    text_columns: list[str] | None = Field(None, description="Found if not given; may be several.")
+    text_columns: list[str] | None = Field(
+        default=None, description="Found if not given; may be several."
+    )
     label_column: str | None = None
     header: bool | None = None
     encoding: str | None = None
@@ -36,7 +38,9 @@ class NewClass(Body):
 
 
 class Founding(Reading):
-    classes: list[NewClass] | None = Field(None, description="By default, those in the labels.")
+    classes: list[NewClass] | None = Field(
+        default=None, description="By default, those in the labels."
+    )
     seed: int = 0
 
 
@@ -85,7 +89,7 @@ def create_project(form: FirstUpload) -> Added:
     return Added(first_id=0, texts=len(project()))
 
 
-@routes.on("post", "/texts")
+@routes.on("post", "/project/texts")
 @takes_file
 def add_texts(form: Upload) -> Added:
     """Append a file's rows to the project."""

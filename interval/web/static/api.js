@@ -29,7 +29,10 @@ async function request(url, options, read) {
     throw new ApiError(0, "The server cannot be reached. Check that it is running.");
   }
   // A proxy's own error page is not JSON.
-  const said = await response.json().then((body) => body.error?.message, () => null);
+  const said = await response.json().then(
+    (body) => body.error?.message,
+    () => null,
+  );
   const message = response.status === 401 ? SIGNED_OUT : said;
   throw new ApiError(response.status, message ?? `The server replied with ${response.status}.`);
 }

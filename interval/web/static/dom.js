@@ -36,7 +36,11 @@ export function button(description, label, onclick, attributes = {}) {
 
 /** `options` are pairs of a value and its wording. */
 export function select(options, value, attributes = {}) {
-  const element = h("select", attributes, options.map(([v, said]) => new Option(said, v)));
+  const element = h(
+    "select",
+    attributes,
+    options.map(([v, said]) => new Option(said, v)),
+  );
   element.value = value ?? "";
   return element;
 }
@@ -53,7 +57,10 @@ export const waiting = (words) => h("p.waiting", words);
 
 /** A class's name. It may break after underscores, and cannot reorder the words around it. */
 export function named(name) {
-  return h("bdi", name.split(/(?<=_)/).flatMap((part, at) => [at > 0 && h("wbr"), part]));
+  return h(
+    "bdi",
+    name.split(/(?<=_)/).flatMap((part, at) => [at > 0 && h("wbr"), part]),
+  );
 }
 
 /** A user's text, from the API's runs of [text, marked]. */
@@ -89,8 +96,15 @@ export const budgetOf = ({ elements }) => ({ [elements.unit.value]: +elements.am
 /** A table that scrolls within the page. The first cell of each row is its header. */
 export function table(label, heads, rows) {
   const row = ([first, ...rest]) =>
-    h("tr", h("th", { scope: "row" }, first), rest.map((cell) => h("td", cell)));
-  const head = h("tr", heads.map((said) => h("th", { scope: "col" }, said)));
+    h(
+      "tr",
+      h("th", { scope: "row" }, first),
+      rest.map((cell) => h("td", cell)),
+    );
+  const head = h(
+    "tr",
+    heads.map((said) => h("th", { scope: "col" }, said)),
+  );
   const region = { tabindex: 0, role: "region", "aria-label": label };
   return h("div.scroll", region, h("table", h("thead", head), h("tbody", rows.map(row))));
 }

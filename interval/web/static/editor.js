@@ -5,7 +5,10 @@ import { button, classSelect, covering, excerpt, field, fill, h, percent, select
 import { dialog } from "./feedback.js";
 
 const PAUSE_MS = 150;
-const JOINTS = [["and", "and"], ["or", "or"]];
+const JOINTS = [
+  ["and", "and"],
+  ["or", "or"],
+];
 const SYNTAX = 'For example: (ngram("refund") or ngram("invoice")) and not starts("thanks")';
 const blank = (value = "") => ({ form: "ngram", value, negated: false });
 let knownForms;
@@ -130,7 +133,11 @@ class Editor {
     const turn = ++this.#asked;
     const body = { ...request, label: this.label?.value || null, text_ids: this.textIds };
     let [draft, fault] = [null, null];
-    if (request) await post("rules/preview", body).then((d) => (draft = d), (e) => (fault = e));
+    if (request)
+      await post("rules/preview", body).then(
+        (d) => (draft = d),
+        (e) => (fault = e),
+      );
     if (turn === this.#asked) {
       this.fault = fault?.message ?? "The rule is empty. Say what the texts have in common.";
       this.status.textContent = draft ? summary(draft) : (fault?.message ?? "");

@@ -14,7 +14,10 @@ export async function groupWorkbench(group, classes, save, otherButton = null) {
     const verdict = ({ matches }) =>
       matches ? h("span.tag.good", "matches") : h("span.tag", "no match");
     const texts = draft?.checked ?? group.texts;
-    fill(list, texts.map((text) => h("li", excerpt(text.excerpt), draft && verdict(text))));
+    fill(
+      list,
+      texts.map((text) => h("li", excerpt(text.excerpt), draft && verdict(text))),
+    );
     const matched = texts.filter((text) => text.matches).length;
     fill(tally, draft && `Your rule matches ${matched} of these ${texts.length}.`);
   }

@@ -18,8 +18,11 @@ addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 function warn(error) {
   return new Promise((retry) => {
     const title = h("strong", "Your answer is not saved yet. ");
-    const words = h("p", title, `${error.message} It is kept here, and will be sent again.`);
-    if (!unsaved) fill($("#unsaved"), h("div.banner.bad", words, button("", "Send it now")));
+    const words = h("p", title, `${error.message} The answer will be sent again.`);
+    if (!unsaved) {
+      const banner = h("div.banner.bad", words, button("", "Send it now"));
+      fill($("#unsaved"), banner).scrollIntoView({ block: "nearest" });
+    }
     unsaved = true;
     $("#unsaved button").onclick = retry;
     setTimeout(retry, RETRY_MS);
@@ -46,11 +49,11 @@ export async function deliver(query, route, body) {
   }
 }
 
-/** The `route` and `body` of an answer to this query that an earlier page never got through. */
-export function leftOver(query) {
+/** The `route` and `body` of an answer to the open query that an earlier page never got through. */
+export function leftOver(session, query) {
   const kept = JSON.parse(localStorage.getItem(KEPT));
-  if (kept?.query === identity(query)) return kept;
+  if (query && kept?.query === identity(query)) return kept;
   // Its session has moved on, so it did arrive. Kept, it would answer again after an undo.
-  if (kept && JSON.parse(kept.query)[0] === query.session.id) localStorage.removeItem(KEPT);
+  if (kept && JSON.parse(kept.query)[0] === session.id) localStorage.removeItem(KEPT);
   return null;
 }

@@ -3,7 +3,12 @@
 import { button, fill, h, key, named } from "./dom.js";
 
 const fold = (text) =>
-  text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().replace(/[\s_-]+/g, " ").trim();
+  text
+    .normalize("NFD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .replace(/[\s_-]+/g, " ")
+    .trim();
 
 function wording({ name, description }) {
   const adds = description && fold(description) !== fold(name);

@@ -27,8 +27,9 @@ function failure([job, message]) {
 }
 
 function indexing({ indexed, distinct }) {
+  const advice = indexed < distinct ? "You need not wait." : "That is all of them.";
   const words = indexed
-    ? `Reading your texts: ${number(indexed)} of ${number(distinct)}. You need not wait.`
+    ? `Texts read: ${number(indexed)} of ${number(distinct)}. ${advice}`
     : "Reading the first texts. The very first run also downloads the language models.";
   const bar = h("progress", { max: distinct, value: indexed, "aria-label": "Texts read" });
   return h("div.banner.small", h("p", words), bar);
@@ -41,7 +42,9 @@ export async function watchWork() {
   const busy = status?.indexed < status?.distinct && !failures.length;
   // Drawing a failure again would take the focus off its button.
   if (status && !(failures.length && shownFailures === JSON.stringify(status.failures))) {
-    fill($("#work"), failures.map(failure), busy && indexing(status));
+    // Once shown, the bar stays: removing it would move the answers under someone's pointer.
+    const showBar = busy || (!failures.length && $("#work progress"));
+    fill($("#work"), failures.map(failure), showBar && indexing(status));
     shownFailures = JSON.stringify(status.failures);
   }
   clearTimeout(timer);

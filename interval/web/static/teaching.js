@@ -67,11 +67,12 @@ async function advance(keepSame = false) {
   query = next;
   session = query?.session ?? (await get(`sessions/${session.id}`));
   showMeter(session);
-  if (!query) return showEnd();
-  const kept = leftOver(query);
+  const kept = leftOver(session, query);
   if (kept) return submit(kept.route, kept.body);
+  if (!query) return showEnd();
   if (same) return;
-  if (query.label && !classes.some(({ name }) => name === query.label)) classes = await getClasses();
+  if (query.label && !classes.some(({ name }) => name === query.label))
+    classes = await getClasses();
   const answer = (body) => next.id === query?.id && exclusively(() => submit("answers", body));
   view = await question(query, { classes, answer, write, refocus: () => card.focus() });
   fill(card, view.content);

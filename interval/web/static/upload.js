@@ -8,8 +8,15 @@ const PROMPT = "Choose a file, or drop it here";
 function sample({ columns, sample: rows, text_columns: chosen }) {
   const cell = (tag, text, at) =>
     h(chosen.includes(columns[at]) ? `${tag}.chosen` : tag, { dir: "auto" }, text);
-  const row = (tag, cells) => h("tr", cells.map((text, at) => cell(tag, text, at)));
-  const body = h("tbody", rows.map((cells) => row("td", cells)));
+  const row = (tag, cells) =>
+    h(
+      "tr",
+      cells.map((text, at) => cell(tag, text, at)),
+    );
+  const body = h(
+    "tbody",
+    rows.map((cells) => row("td", cells)),
+  );
   const region = { tabindex: 0, role: "region", "aria-label": "The file’s first rows" };
   return h("div.scroll.sample", region, h("table", h("thead", row("th", columns)), body));
 }

@@ -7,7 +7,11 @@ import { action, notify, saving } from "../feedback.js";
 import { listing } from "../listing.js";
 
 const KINDS = { label: "Label", audit: "Audit label", rule: "Rule", skip: "Skipped" };
-const VERDICTS = [["always", "Always"], ["usually", "Usually"], ["no", "No"]];
+const VERDICTS = [
+  ["always", "Always"],
+  ["usually", "Usually"],
+  ["no", "No"],
+];
 const classes = await getClasses();
 const lists = [];
 const reload = () => Promise.all(lists.map((load) => load()));
@@ -60,7 +64,10 @@ function disagreement(text) {
   return h(
     "li.item",
     h("div", excerpt(text.excerpt), h("p.meta", text.votes.map(vote))),
-    h("div.row", labels.map((label) => settle(text, label, "Settle on "))),
+    h(
+      "div.row",
+      labels.map((label) => settle(text, label, "Settle on ")),
+    ),
   );
 }
 
@@ -83,8 +90,8 @@ function section(route, item, worthShowing, empty) {
 
 function agreement({ total, shared }) {
   $("#agreement").textContent =
-    `Of ${count(shared, "text")} labelled more than once, ${number(total)} got different classes. ` +
-    "Until you settle one, the majority counts, or else the latest label.";
+    `Of ${count(shared, "text")} labelled more than once, ${number(total)} got different ` +
+    "classes. Until you settle one, the majority counts, or else the latest label.";
   return shared > 0;
 }
 

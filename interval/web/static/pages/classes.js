@@ -41,7 +41,10 @@ function item(each) {
       "div.row",
       h("span.muted.small.tally", `${count(each.labels, "label")}, ${count(each.rules, "rule")}`),
       act("Edit", () => describe("Edit the class", each, save)),
-      act("Merge", action(() => merge(each))),
+      act(
+        "Merge",
+        action(() => merge(each)),
+      ),
     ),
   );
 }
@@ -55,7 +58,7 @@ const file = fileChooser((preview) => ($("#rest").hidden = !preview));
 
 async function addTexts() {
   if ($("#rest").hidden) return;
-  const { texts } = await file.send("texts");
+  const { texts } = await file.send("project/texts");
   notify(`Added ${count(texts, "text")}.`);
   file.clear();
   watchWork();

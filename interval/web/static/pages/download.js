@@ -5,5 +5,8 @@ import { action } from "../feedback.js";
 import "./predict.js";
 
 for (const each of document.querySelectorAll("[data-download]")) {
-  each.addEventListener("click", action(() => download(each.dataset.download)));
+  each.addEventListener(
+    "click",
+    action(() => download(each.dataset.download)),
+  );
 }

@@ -52,7 +52,11 @@ async function explain(textId) {
   dialog(`Why “${why.predicted}”?`, [
     h("div.scroll", region, excerpt(why.marked)),
     h("div.stack.tight", h("h3", "The model’s view"), shareBars(why.likeliest)),
-    part("Rules that match it", why.rules.map((rule) => sentence(rule.sentence, "li")), "None."),
+    part(
+      "Rules that match it",
+      why.rules.map((rule) => sentence(rule.sentence, "li")),
+      "None.",
+    ),
     part("Nearest labelled texts", why.nearest.map(neighbour), "None yet."),
   ]);
 }
@@ -60,7 +64,10 @@ async function explain(textId) {
 function item(text) {
   const id = text.text_id;
   const label = (value) => send("PUT", `texts/${id}/label`, { label: value || null });
-  const control = { "aria-label": `Label of text ${id}`, onchange: saving(text.label ?? "", label) };
+  const control = {
+    "aria-label": `Label of text ${id}`,
+    onchange: saving(text.label ?? "", label),
+  };
   const similar = () => {
     narrow({ q: "", rule: "", similar_to: id });
     $("#main").focus();
@@ -77,7 +84,11 @@ function item(text) {
   const controls = h(
     "div.row",
     classSelect(classes, text.label, control, "No label"),
-    button(".quiet", "Why?", action(() => explain(id))),
+    button(
+      ".quiet",
+      "Why?",
+      action(() => explain(id)),
+    ),
     button(".quiet", "Similar", similar),
   );
   return h("li.item", h("div", excerpt(text.excerpt), about), controls);

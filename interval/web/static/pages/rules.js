@@ -74,7 +74,13 @@ async function importFile({ target: input }) {
   await load(0);
 }
 
-$("#new").addEventListener("click", action(() => editRule("New rule", { classes }, add)));
+$("#new").addEventListener(
+  "click",
+  action(() => editRule("New rule", { classes }, add)),
+);
 $("#import").addEventListener("click", () => $("#rule-file").click());
 $("#rule-file").addEventListener("change", action(importFile));
-$("#export").addEventListener("click", action(() => download("rules")));
+$("#export").addEventListener(
+  "click",
+  action(() => download("rules")),
+);

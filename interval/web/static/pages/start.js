@@ -44,7 +44,8 @@ function paste() {
     const pasted = parts.map(([, name, description]) => ({ name, description }));
     showClasses([...typedClasses(), ...pasted]);
   };
-  const label = "One class on each line. A description may follow a colon, or be in a second column.";
+  const label =
+    "One class on each line. A description may follow a colon, or be in a second column.";
   dialog("Paste a list of classes", field(label, box), { confirm: "Add them", submit });
 }
 

@@ -1,0 +1,190 @@
+"""The other screens in Chromium, and every screen's accessibility."""
+
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+MARKUP = '<img src=x onerror="alert(1)">x<b>'
+PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
+
+
+@pytest.fixture
+def check(page):
+    """Run axe-core on what is on show: light on a desktop, then dark on a phone."""
+    axe = Axe()
+
+    def run(ready):
+        expect(page.locator(ready).first).to_be_visible()
+        expect(page.locator(".waiting:visible")).to_have_count(0)
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(axe.axe_script)
+        for scheme, size in [("dark", PHONE), ("light", DESKTOP)]:
+            page.emulate_media(color_scheme=scheme)
+            page.set_viewport_size(size)
+            found = page.evaluate("axe.run({resultTypes: ['violations']}).then(r => r.violations)")
+            faults = [(fault["id"], fault["nodes"][0]["html"][:200]) for fault in found]
+            assert not faults, (page.url, scheme)
+            assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+
+    return run
+
+
+def test_every_screen_is_accessible_and_shows_markup_as_text(page, site, tickets, check, left):
+    site("POST", "classes", name=MARKUP, description=MARKUP)
+    site("POST", "rules", rule=f"ngram('the') or ngram('{MARKUP}') -> outage")
+    for text_id in (0, 5, 10, 15, 20, 40):
+        site("PUT", f"texts/{text_id}/label", label=tickets.gold[tickets.texts[text_id]])
+    expert = site.invite(MARKUP, budget=1, overlap=1)
+    query = expert("GET", f"{expert.session}/next")
+    expert("POST", f"{expert.session}/answers", query_id=query["id"], label=MARKUP)
+    audit = site.start(budget=1, audit=True)
+    site("POST", f"{audit}/answers", query_id=site("GET", f"{audit}/next")["id"], label="outage")
+
+    page.goto(site.target)
+    check("text=Sign in")
+    page.get_by_label("Token").fill(site.token)
+    page.keyboard.press("Enter")
+    check("text=Ready to teach")
+    for path, ready in [
+        ("write", ".chip"),
+        ("rules", ".figures"),
+        ("answers", "text=Settle on"),
+        ("progress", "#by-class table"),
+        ("audit", ".big"),
+        ("classes", ".item"),
+        ("experts", ".item"),
+        ("download", "#try"),
+        ("missing", "text=No such page"),
+        ("explore?q=refund", ".item .tag"),
+    ]:
+        page.goto(f"{site.target}/{path}")
+        check(ready)
+        assert page.locator("main img").count() == 0
+        assert path in ("audit", "download", "missing") or MARKUP in page.text_content("main")
+    page.get_by_role("button", name="Why?").first.click()
+    check("dialog .shares")
+
+    site.start(budget=10, min_rules=8)
+    page.goto(site.target)
+    check(".asked")
+    for remaining in range(9, 0, -1):
+        label = tickets.gold[page.locator(".asked").text_content()]
+        page.get_by_role("button", name=label).click()
+        left(page, remaining)
+        if page.locator(".verdicts").count():
+            break
+    check(".verdicts")
+    page.keyboard.press("e")
+    check(".editor")
+    for number in range(6):
+        site("POST", "classes", name=f"spare {number}")
+    site.start(budget=1, rules=False)
+    page.reload()
+    check("[role=listbox]")
+
+
+def test_the_start_and_model_screens_are_accessible(
+    page, listen, make_app, project, tmp_path, check
+):
+    page.goto(listen(make_app(tmp_path / "new")).link)
+    content = f"text,tag\n{MARKUP} and some more words,a\nother words are here,b\n".encode()
+    page.set_input_files("#file", {"name": "t.csv", "mimeType": "text/csv", "buffer": content})
+    page.get_by_label("Labels that you already have").select_option("tag")
+    expect(page.get_by_label("Class name").last).to_have_value("b")
+    check(".sample")
+    assert page.locator("main img").count() == 0
+
+    project.export(tmp_path / "model", "tiny")
+    page.goto(listen(make_app(tmp_path / "model")).link)
+    page.get_by_label("A text to classify").fill("my parcel is late")
+    page.get_by_role("button", name="Classify").click()
+    check(".shares")
+
+
+def test_writing_a_rule_from_a_group_records_its_time(page, site):
+    page.goto(site.link)
+    page.get_by_role("link", name="Write a rule").click()
+    page.locator(".chip").first.click()
+    expect(page.get_by_text(re.compile("Your rule matches [2-5] of these 5"))).to_be_visible()
+    page.get_by_label("Kind of condition").select_option("+ngram")
+    page.get_by_label("Words to look for").fill("zebra")
+    expect(page.get_by_text("Your rule matches 0 of these 5")).to_be_visible()
+    page.locator(".chip").first.click()
+    expect(page.get_by_text(re.compile("Your rule matches [2-5] of these 5"))).to_be_visible()
+    page.get_by_role("button", name="Save the rule").click()
+    expect(page.get_by_text("The rule is saved")).to_be_visible()
+    assert site("GET", "rules")["items"][0]["seconds"] is not None
+
+
+def test_labelling_from_a_search_and_changing_it_in_the_history(page, site):
+    page.goto(f"{site.target}/explore?token={site.token}")
+    page.get_by_role("searchbox").fill("COUR rain")
+    expect(page.locator("#texts .item .tag")).to_have_count(5)
+    expect(page.locator("mark").first).to_have_text("courier")
+    page.get_by_label("Label of text").first.select_option("billing")
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    page.get_by_role("button", name="Similar").first.click()
+    expect(page.locator("#found")).to_have_text("59 distinct texts")
+    page.go_back()
+    expect(page.get_by_label("Label of text").first).to_have_value("billing")
+    page.get_by_role("button", name="Search by rule").click()
+    page.get_by_label("Words to look for").fill("urgent")
+    page.keyboard.press("Enter")
+    expect(page.locator("#found")).to_have_text("1 distinct text")
+
+    page.get_by_role("link", name="Answers").click()
+    page.route("**/api/answers/*", lambda route: route.abort(), times=1)
+    page.get_by_label("Class", exact=True).select_option("outage")
+    expect(page.get_by_text("That was not saved")).to_be_visible()
+    expect(page.get_by_label("Class", exact=True)).to_have_value("billing")
+    page.get_by_label("Class", exact=True).select_option("shipping")
+    expect(page.get_by_text("Saved.", exact=True)).to_be_visible()
+    assert site("GET", "status")["labels_by_class"] == {"billing": 0, "outage": 0, "shipping": 1}
+    page.get_by_role("button", name="Take back").click()
+    expect(page.get_by_text("No answers yet")).to_be_visible()
+
+
+def test_renaming_and_merging_classes(page, site):
+    site("PUT", "texts/0/label", label="billing")
+    page.goto(f"{site.target}/classes?token={site.token}")
+    page.get_by_role("button", name="Edit outage").click()
+    page.get_by_label("Name", exact=True).fill("Billing")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog")).to_contain_text("repeats 'billing'")
+    page.get_by_label("Name", exact=True).fill("trouble")
+    page.get_by_role("button", name="Save").click()
+    page.get_by_role("button", name="Merge billing").click()
+    page.get_by_label("Into").select_option("trouble")
+    page.get_by_role("dialog").get_by_role("button", name="Merge").click()
+    expect(page.locator("#classes .item")).to_have_count(2)
+    assert site("GET", "status")["labels_by_class"] == {"trouble": 1, "shipping": 0}
+
+
+def test_an_invited_expert_teaches_until_revoked(page, browser, site, left):
+    page.goto(f"{site.target}/experts?token={site.token}")
+    page.get_by_label("Name").fill("Support desk")
+    page.get_by_role("button", name="Make a link").click()
+    with browser.new_context() as context:
+        guest = context.new_page()
+        guest.goto(page.get_by_label("The link", exact=True).input_value())
+        left(guest, 50)
+        links = guest.get_by_role("navigation").get_by_role("link")
+        expect(links).to_have_text(["Teach", "Write a rule", "Answers"])
+        guest.keyboard.press("1")
+        left(guest, 49)
+        page.get_by_role("button", name="Revoke the link").click()
+        page.get_by_role("dialog").get_by_role("button", name="Revoke").click()
+        expect(page.get_by_text("revoked", exact=True)).to_be_visible()
+        guest.keyboard.press("s")
+        expect(guest.locator("#unsaved")).to_contain_text("You are signed out")
+
+
+def test_a_failed_job_shows_and_can_be_tried_again(page, app, site):
+    app.extensions["interval"].project.engine.failures.record("indexing", "The disk is full.")
+    page.goto(site.link)
+    expect(page.get_by_text("The indexing failed. The disk is full.")).to_be_visible()
+    with page.expect_event("load"):
+        page.get_by_role("button", name="Try again").click()
+    assert site("GET", "status")["failures"] == {}
