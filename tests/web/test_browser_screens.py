@@ -188,3 +188,47 @@ def test_a_failed_job_shows_and_can_be_tried_again(page, app, site):
     with page.expect_event("load"):
         page.get_by_role("button", name="Try again").click()
     assert site("GET", "status")["failures"] == {}
+
+
+def test_importing_switching_and_exporting_rules(page, site):
+    page.goto(f"{site.target}/rules?token={site.token}")
+    expect(page.get_by_text("No rules yet")).to_be_visible()
+    rules = b'ngram("refund") -> billing\nngram("parcel") -> shipping\n'
+    page.set_input_files("#rule-file", {"name": "r.txt", "mimeType": "text/plain", "buffer": rules})
+    page.get_by_label("In use").first.click()
+    expect(page.get_by_text("Off", exact=True)).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export").click()
+    assert download.value.path().read_text("utf-8") == 'ngram("refund") -> billing\n'
+
+
+def test_a_doubted_label_is_put_right(page, site, tickets):
+    for text_id in range(0, 60, 2):
+        site("PUT", f"texts/{text_id}/label", label=tickets.gold[tickets.texts[text_id]])
+    site("PUT", "texts/47/label", label="billing")
+    page.goto(f"{site.target}/answers?token={site.token}")
+    page.get_by_role("button", name="Change to shipping").click()
+    expect(page.get_by_role("heading", name="second look")).to_be_hidden()
+    assert site("GET", "texts/47")["label"] == "shipping"
+
+
+def test_adding_texts_shows_their_indexing(page, app, site, monkeypatch):
+    monkeypatch.setattr(app.extensions["interval"].project.engine.indexer, "start", lambda: None)
+    page.goto(f"{site.target}/classes?token={site.token}")
+    texts = b"text\nthe zebra ate my parcel\n"
+    page.set_input_files("#file", {"name": "t.csv", "mimeType": "text/csv", "buffer": texts})
+    page.get_by_role("button", name="Add these texts").click()
+    expect(page.get_by_text("Added 1 text.")).to_be_visible()
+    expect(page.get_by_role("progressbar", name="Texts read")).to_have_attribute("max", "61")
+
+
+def test_an_expert_with_minutes_sees_a_clock_and_can_write_a_rule(page, site):
+    expert = site.invite("guest", minutes=90)
+    page.goto(expert.link)
+    expect(page.locator("#left")).to_have_text(re.compile(r"^\d\d:\d\d left$"))
+    page.get_by_role("link", name="Write a rule").click()
+    page.locator(".chip").first.click()
+    expect(page.get_by_text("Your rule matches")).to_be_visible()
+    page.get_by_role("button", name="Save the rule").click()
+    expect(page.get_by_text("The rule is saved")).to_be_visible()
+    assert expert("GET", expert.session)["spent"] == 1
