@@ -45,7 +45,7 @@ def build(
         for draft in index.folder.glob(".*.draft"):  # left by a process that was killed
             if time.time() - draft.stat().st_mtime > 60:
                 draft.unlink()
-        wanted = [(chunk, block) for chunk in index.chunks for block in index.missing(chunk)]
+        wanted = index.wanted()
         results = mapper(operator.call, (index.task(*pair) for pair in wanted))
         for (chunk, block), arrays in zip(wanted, results, strict=True):
             if stopped() or store.get("revision") != library.revision:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from interval.engine.classes import Classes
+from interval.features.bag import Bag
 from interval.features.index import Index
 from interval.features.pool import Corpus, Pool
 from interval.features.settings import Settings
@@ -16,13 +17,25 @@ from interval.store.docs import Docs
 GROWTH = 1.5  # loading a pool costs time in its size, so a larger one is taken only in such steps
 
 
+class _Cached(Corpus):
+    """All of a library's texts, with their words from its cache."""
+
+    def __init__(self, library: "Library") -> None:
+        super().__init__(library.docs.texts)
+        self._library = library
+
+    @cached_property
+    def words(self) -> Bag:
+        return self._library.index.words()
+
+
 class Library:
     def __init__(self, store: Store, revision: int) -> None:
         self.revision = revision  # raised when texts are added or the settings change
         self.folder: Path = store.file.parent / "cache" / "features"
         self.settings = Settings.from_json(store.get("settings"))
         self.docs = Docs.load(store)
-        self.corpus = Corpus(self.docs.texts)
+        self.corpus: Corpus = _Cached(self)
         self.loaded: Pool | None = None
         self._described: Pool | None = None
         self._loading = threading.Lock()

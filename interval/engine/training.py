@@ -24,6 +24,7 @@ KINDS = ("default", "tiny", "finetune")
 VERSION = 1  # raise it when training changes, so that students on disk are not used
 _PATIENCE = 0.05
 _BATCH = 8192
+_RECHECKED = 500  # close calls in a whole project; all of a large one's would take minutes
 
 
 class Students:
@@ -94,10 +95,11 @@ class Students:
         cached = np.flatnonzero((docs < len(pool)) & same)
         rest = np.setdiff1d(np.arange(len(docs)), cached)
         probs = np.zeros((len(docs), len(model.classes)))
+        most = _RECHECKED * _BATCH // max(len(pool), _BATCH)
         for at in range(0, len(cached), _BATCH):
             part = cached[at : at + _BATCH]
             embedding = pool.embedding[docs[part]].astype(np.float32)
-            probs[part] = model.proba_of(pool.pieces.take(docs[part]), embedding)
+            probs[part] = model.proba_of(pool.pieces.take(docs[part]), embedding, most)
         probs[rest] = model.predict_proba([texts[doc] for doc in docs[rest]])
         return probs
 

@@ -27,6 +27,8 @@ VERSION = 1  # raise it when a block's content changes
 # A chunk's work, in characters. The first is small so that the first question comes soon.
 _FIRST_CHUNK, _LARGEST_CHUNK, _PER_TEXT = 12_000, 100_000, 40
 
+_EARLY_TEXTS = 200
+
 
 @dataclass(frozen=True)
 class Chunk:
@@ -117,6 +119,21 @@ class Index:
             arrays = self.compute(chunk, block)
             self.save(chunk, block, arrays)
             return arrays
+
+    def words(self) -> Bag:
+        """The words of all the texts, which are ready long before their other features."""
+        return Bag.joined([Bag.from_arrays(self._read(chunk, "words")) for chunk in self.chunks])
+
+    def wanted(self) -> list[tuple[Chunk, str]]:
+        """What is missing, most urgent first: a sample to teach on, words to search, the rest."""
+        pairs = [(chunk, block) for chunk in self.chunks for block in self.missing(chunk)]
+        return sorted(
+            pairs,
+            key=lambda p: (
+                p[0].start >= _EARLY_TEXTS,
+                p[0].start >= _EARLY_TEXTS and p[1] != "words",
+            ),
+        )
 
     def load(self, size: int | None = None) -> Pool:
         """The first `size` texts (a chunk's end) or all, computing whatever is not on disk."""

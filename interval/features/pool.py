@@ -1,11 +1,13 @@
 """Texts with their features, in memory."""
 
+import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
+from cachetools import LRUCache
 
 from interval.features.bag import Bag
 from interval.features.encoder import Encoder, load_encoder
@@ -13,6 +15,7 @@ from interval.features.settings import Settings
 from interval.features.text import words
 
 T = TypeVar("T")
+_MEMO_LOCK = threading.Lock()
 
 
 @dataclass(eq=False)
@@ -20,7 +23,8 @@ class Corpus:
     """Texts with the features that need no model. A text's position here is its `doc` number."""
 
     texts: Sequence[str]
-    _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+    # Bounded, since every draft of a rule leaves its matches here.
+    _memo: Any = field(default_factory=lambda: LRUCache(8192), init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -34,9 +38,12 @@ class Corpus:
 
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Something derived from these texts alone, computed once."""
-        if key not in self._memo:
-            self._memo[key] = compute()
-        return self._memo[key]
+        with _MEMO_LOCK:
+            if key in self._memo:
+                return self._memo[key]
+        value = compute()
+        with _MEMO_LOCK:
+            return self._memo.setdefault(key, value)
 
 
 @dataclass(eq=False, repr=False)

@@ -68,14 +68,17 @@ class Model:
         """Each row's class and its confidence."""
         return self.classes_[probs.argmax(axis=1)].tolist(), probs.max(axis=1).round(4).tolist()
 
-    def proba_of(self, tokens: Bag, embedding: np.ndarray | None = None) -> np.ndarray:
-        """`predict_proba` for texts that are already tokenised, and perhaps embedded."""
+    def proba_of(
+        self, tokens: Bag, embedding: np.ndarray | None = None, most: int | None = None
+    ) -> np.ndarray:
+        """`predict_proba` for texts that are already tokenised, and perhaps embedded. `most`
+        bounds the close calls that are embedded again, closest first."""
         if isinstance(self.reader, Vocabulary):
             logits = self.head.logits(tokens, np.zeros((len(tokens), 0), np.float32))
         else:
             fast = self.reader.embed_pieces(tokens.rows()) if embedding is None else embedding
             logits = self.head.logits(tokens, fast)
-            if len(close := self._close_calls(logits)):
+            if len(close := self._close_calls(logits)[:most]):
                 exact = self.reader.embed_pieces([tokens[at] for at in close], exact=True)
                 logits[close] += (exact - fast[close]) @ self.head.dense
         return softmax(logits[:, self._order].astype(np.float64), axis=1)
@@ -84,9 +87,10 @@ class Model:
         weights, best = self.head.dense, logits.argmax(axis=1)
         gram = weights.T @ weights
         apart = np.sqrt(np.abs(np.diag(gram)[:, None] + np.diag(gram) - 2 * gram) / len(weights))
-        np.fill_diagonal(apart, 0)
-        lead = logits.max(axis=1, keepdims=True) - logits
-        return np.flatnonzero((lead < _DRIFT * apart[best]).any(axis=1))
+        leads = (logits.max(axis=1, keepdims=True) - logits) / (apart[best] + 1e-12)
+        leads[np.arange(len(best)), best] = np.inf
+        lead = leads.min(axis=1)
+        return np.argsort(lead, kind="stable")[: (lead < _DRIFT).sum()]
 
     # scikit-learn's protocol, spelled out because importing its base classes takes two seconds.
 

@@ -47,8 +47,16 @@ def describe(condition: Condition, templates: Mapping[str, Template]) -> list[Se
             return [(negated, stressed), *rest]
         return [("are not ones that (", False), *describe(part, templates), (")", False)]
     segments: list[Segment] = []
+    opening = None
     for part in condition.parts:
         inner = describe(part, templates)
+        # "mention A and B", rather than "mention A and mention B".
+        before, opening = (
+            opening,
+            inner[0] if isinstance(part, Predicate) and inner[-1][1] else None,
+        )
+        if opening and opening == before and len(inner) > 1:
+            inner = inner[1:]
         if not isinstance(part, Predicate | Not):
             inner = [("(", False), *inner, (")", False)]
         joint = " and " if isinstance(condition, And) else " or "

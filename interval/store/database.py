@@ -9,12 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlite_utils import Database
-
 from interval.errors import IntervalError, Unavailable, quote
-from interval.store.migrations import APPLICATION_ID, FORMAT, migrations
 
 FILE = "project.db"
+FORMAT = 1  # the last step in migrations.py
+APPLICATION_ID = 0x494E5456  # "INTV"
 _PRAGMAS = ("foreign_keys = ON", "synchronous = FULL", "trusted_schema = OFF")
 
 
@@ -24,7 +23,7 @@ class Store:
     def __init__(self, file: Path, create: bool = False) -> None:
         self.file = file
         self._address = f"{file.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
-        self._connections: dict[tuple[int, int], Database] = {}
+        self._connections: dict[tuple[int, int], sqlite3.Connection] = {}
         # SQLite's waiting writers poll, and can starve; within a process they queue here instead.
         self._writer = threading.RLock()
         try:
@@ -46,11 +45,14 @@ class Store:
                 f"{FORMAT}. Upgrade interval-teach."
             )
         if version < FORMAT:
+            # Only now, because sqlite-utils imports pandas wherever that is installed.
+            from interval.store.migrations import migrate
+
             with self.writing():
-                migrations.apply(self.db)
+                migrate(self._connection)
 
     @property
-    def db(self) -> Database:
+    def _connection(self) -> sqlite3.Connection:
         thread = (os.getpid(), threading.get_ident())
         if thread not in self._connections:
             connection = sqlite3.connect(
@@ -58,7 +60,7 @@ class Store:
             )
             for pragma in _PRAGMAS:
                 connection.execute(f"PRAGMA {pragma}")
-            self._connections[thread] = Database(connection, execute_plugins=False)
+            self._connections[thread] = connection
         return self._connections[thread]
 
     @contextmanager
@@ -75,14 +77,14 @@ class Store:
 
     def read(self, sql: str, *parameters: Any) -> list[Any]:
         with self._explained():
-            return self.db.conn.execute(sql, parameters).fetchall()
+            return self._connection.execute(sql, parameters).fetchall()
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         """One transaction, on disk when the block ends. It is immediate, because a deferred one
         that reads and then writes fails at once if someone else wrote in between."""
         with self._writer, self._explained():
-            connection = self.db.conn
+            connection = self._connection
             if connection.in_transaction:
                 yield
                 return
@@ -93,18 +95,14 @@ class Store:
             finally:
                 connection.rollback()
 
-    @property
-    def in_transaction(self) -> bool:
-        return self.db.conn.in_transaction
-
     def write(self, sql: str, *parameters: Any) -> int:
         """Run one statement; returns the id of the row that it inserted, if any."""
         with self.writing():
-            return self.db.conn.execute(sql, parameters).lastrowid or 0
+            return self._connection.execute(sql, parameters).lastrowid or 0
 
     def write_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         with self.writing():
-            self.db.conn.executemany(sql, rows)
+            self._connection.executemany(sql, rows)
 
     def get(self, key: str, default: Any = None) -> Any:
         found = self.read("SELECT value FROM meta WHERE key = ?", key)
@@ -116,8 +114,7 @@ class Store:
 
     def share(self) -> None:
         """Let readers and a writer work at once. The file remembers this."""
-        with self._explained():
-            self.db.enable_wal()
+        self.read("PRAGMA journal_mode = WAL")
 
     def copy_to(self, file: Path) -> None:
         """A consistent copy, even while others are writing."""

@@ -1,9 +1,11 @@
 """The schema, one step per format version. A released step never changes; add another."""
 
+import sqlite3
+
 from sqlite_utils import Database, Migrations
 
-FORMAT = 1
-APPLICATION_ID = 0x494E5456  # "INTV"
+from interval.store.database import APPLICATION_ID
+
 migrations = Migrations("interval")
 
 _FIRST = [
@@ -40,3 +42,7 @@ _FIRST = [
 def format_1(db: Database) -> None:
     for statement in _FIRST:
         db.execute(statement)
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    migrations.apply(Database(connection, execute_plugins=False))

@@ -1,0 +1,48 @@
+"""Projects and models saved in each released format open, whole. Never remake these files."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import interval
+from interval.features.hub import ModelRef
+from interval.learning import export
+from interval.store import database
+
+HERE = Path(__file__).parent
+TEXTS = ["please refund my payment", "the server is down"]
+
+
+@pytest.mark.parametrize("version", range(1, database.FORMAT + 1))
+def test_a_project_opens(version, tmp_path):
+    with interval.Project.open(
+        shutil.copytree(HERE / f"project-{version}", tmp_path / "p")
+    ) as project:
+        status = project.status()
+        assert (status.texts, status.distinct, status.audited) == (9, 8, 1)
+        assert status.classes == ["money", "outage"]
+        assert project.labels == {0: "money", 3: "outage", 6: "outage", 8: "money"}
+        assert [(str(k.rule), k.verdict, k.enabled) for k in project.rules.known] == [
+            ('ngram("refund") -> money', "always", True),
+            ('regex("5\\d\\d") -> outage', "written", False),
+            ('ngram("the") -> outage', "no", True),
+            ('function("mine", "outage") -> outage', "written", True),
+        ]
+        assert project.matches('function("mine", "outage")') == [3, 4]
+        assert (project.resume(1).spent, project.resume(1).expert) == (1, "support desk")
+        assert project.to_frame("polars")["id"].to_list() == [f"00{row}" for row in range(9)]
+        assert project.predict(TEXTS) == ["money", "outage"]
+
+
+@pytest.mark.parametrize("version", range(1, export.FORMAT + 1))
+def test_models_predict_as_they_did(version, tmp_path):
+    tiny = interval.load(HERE / f"model-{version}-tiny")
+    assert tiny.predict_proba(TEXTS)[:, 0] == pytest.approx([0.87064, 0.03235], abs=1e-4)
+    # The encoder is too large to keep here, so it is put back from its pinned revision.
+    folder = shutil.copytree(HERE / f"model-{version}-default", tmp_path / "model")
+    encoder = ModelRef("intfloat/e5-small-v2", "ffb93f3bd4047442299a41ebb6fa998a38507c52")
+    export.copy_encoder(encoder.folder(), folder / "encoder")
+    assert interval.load(folder).predict_proba(TEXTS)[:, 0] == pytest.approx(
+        [0.939, 0.016], abs=0.03
+    )
