@@ -50,7 +50,7 @@ class SimulatedExpert:
         slips = self._rng.random() < self.noise
         if query.rule:
             return self._judge(query.rule, query.example_ids, slips)
-        label = self.gold[query.text_id]
+        label = str(self.gold[query.text_id])
         others = [name for name in self.project.classes if name != label]
         return {"label": str(self._rng.choice(others)) if slips else label}
 

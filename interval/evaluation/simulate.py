@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from interval import files
+from interval.engine.classes import loose
 from interval.engine.importing import Incoming
 from interval.engine.options import Options
 from interval.engine.training import KINDS
@@ -117,6 +118,13 @@ def _check_count(name: str, value: object, least: int) -> None:
         raise IntervalError(f"{name} is {quote(value)}. Give a whole number, {least} or more.")
 
 
+def _check_classes(names: Any, labels: list[str]) -> None:
+    listed = list(map(str, names)) if isinstance(names, Iterable) else []
+    known = set(map(loose, listed))
+    if stray := [label for label in labels if loose(label) not in known]:
+        raise unknown("class", stray[0], listed)
+
+
 def simulate(
     train: Any,
     test: Any,
@@ -154,6 +162,7 @@ def simulate(
     taught = _read(train, text_column, label_column)
     tested = _read(test, text_column, label_column, prefer=taught.text_columns)
     names = taught.class_names() if classes is None else classes
+    _check_classes(names, [*taught.class_names(), *tested.class_names()])
     # The project gets the texts alone, so no gold label can reach the teacher.
     cells = zip(*(taught.table.column(c)[:pool_size] for c in taught.text_columns), strict=True)
     texts = files.Table(taught.text_columns, list(map(list, cells)))

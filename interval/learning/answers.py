@@ -9,19 +9,20 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.special import logit, ndtr
+from scipy.special import expit, logit
 
 USUALLY, ALWAYS = 0.75, 0.95  # the least share of a rule's matches that each verdict stands for
-SLIP = 0.02  # the share of answers taken to be mistakes
+SLIP = 0.02  # the share of labels taken to be mistakes
 VAGUENESS = 0.3  # of a person's sense of a share, in log odds
 
-_EDGES = logit([1 - USUALLY, USUALLY, ALWAYS])
+_STRAY = 0.002  # how well any verdict fits any share
+_EDGES = logit([0, 1 - USUALLY, USUALLY, ALWAYS, 1])
 # How well each verdict fits a share that is: low, middling, usual, near total. Someone who says
 # "no" to a low share could have named the right class instead, but may not have bothered.
 _FITS = {
     "no": (0.3, 1, 0, 0),
     "usually": (0, 0, 1, 0.05),
-    "always": (0, 0, 0.05, 1),
+    "always": (0, 0, 0.15, 1),
     "written": (0, 0.1, 1, 1),
 }
 
@@ -90,11 +91,12 @@ class Shares:
 
     def _bands(self, odds: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, ...]:
         """Each band's probability, with its first two derivatives in the log odds."""
-        spread = np.sqrt(self.noise + self.steepness * variance)[:, None]
-        edges = np.concatenate([[-1e3], _EDGES, [1e3]])
-        z = (edges - odds[:, None]) / spread
-        density = np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
-        return np.diff(ndtr(z)), -np.diff(density) / spread, -np.diff(z * density) / spread**2
+        # A logistic curve of this variance: its long tails let a surprising verdict still be heard.
+        width = np.sqrt((self.noise + self.steepness * variance) * 3 / np.pi**2)[:, None]
+        below = expit((_EDGES - odds[:, None]) / width)
+        density = below * (1 - below)
+        bend = density * (1 - 2 * below)
+        return np.diff(below), -np.diff(density) / width, np.diff(bend) / width**2
 
     def moments(
         self, fits: np.ndarray, shift_r_k: np.ndarray, variance: np.ndarray
@@ -115,4 +117,4 @@ def verdict_fits(verdicts: list[str], classes: int) -> np.ndarray:
     """Verdicts × bands of the share."""
     # Among many classes, a low share for one does not mean that another could have been named.
     fits = _FITS if classes == 2 else _FITS | {"no": (1, 1, 0, 0)}
-    return np.array([fits[verdict] for verdict in verdicts]).reshape(-1, 4) + SLIP
+    return np.array([fits[verdict] for verdict in verdicts]).reshape(-1, 4) + _STRAY

@@ -85,7 +85,7 @@ def _train(
         mean = (b[rows] * a).mean(0).detach() + 1e-9 if mean is None else mean  # (4)
         # An expert's label outvotes the rules, whose reliabilities sum to at most 1.
         tally = (b[rows] * mean) @ e + 2 * truth[rows]
-        tied = (tally == tally.max(1, keepdim=True).values).float()  # (5)
+        tied = (tally >= 0.999 * tally.max(1, keepdim=True).values).float()  # (5)
         pseudo = tied / tied.sum(1, keepdim=True)
         return cross_entropy(by_classifier, pseudo) + cross_entropy(by_attention, pseudo), mean
 
@@ -115,6 +115,7 @@ def soft_attention(pool: Pool, evidence: Evidence) -> Attention:
     width = space.widths[0]
     shapes = [(width, HIDDEN), (HIDDEN, rules.classes), (width + count, HIDDEN), (HIDDEN, count)]
     weights = [(rng.uniform(-1, 1, shape) / shape[0] ** 0.5).astype(np.float32) for shape in shapes]
+    weights[3] *= 0  # all rules start equally reliable, so that chance breaks no tie
     reliability = np.ones(count, np.float32)
     # With one class to learn from, the classifier would claim every text for it.
     trained = len(supported(evidence)) > 1

@@ -43,7 +43,7 @@ def finetune(pool: Pool, evidence: Evidence, belief: Belief, folder: Path) -> He
         optimiser, lambda step: min((step + 1) / 10, 1) * (1 - step / (len(batches) + 1))
     )
     for batch in batches:
-        rectangle = padded([tokens[at] for at in batch], model.config.pad_token_id or 0)
+        rectangle = padded([tokens[at].tolist() for at in batch], model.config.pad_token_id or 0)
         arrays = (*rectangle, rest[batch], targets[batch] * weights[batch, None])
         ids, mask, offset, wanted = (torch.from_numpy(array).to(device) for array in arrays)
         hidden = model(input_ids=ids, attention_mask=mask).last_hidden_state

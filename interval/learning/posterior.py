@@ -22,8 +22,8 @@ from interval.learning.votes import coverage, coverage_of, in_fixed_order, one_h
 
 FEATURE, CONSTANT, RULE = 14.0, 1.0, 1.5  # the weights' prior variances
 FIRMNESS = 3.0  # how many telling verdicts it takes to move the rules' variance halfway
-SHARP = 1.3
-ROUNDS = 4
+LIKENESS = 0.5  # and the same for one rule's own variance; it lets a few rules say a great deal
+ROUNDS = 5
 MOST_LABELS = 2_000  # the student reads the rest
 _BATCH = 4_096
 
@@ -85,9 +85,11 @@ class Posterior:
 
     @cached_property
     def scale(self) -> float:
-        """The blur of a typical text's scores."""
+        """What to divide scores by, to allow for a typical text's variance."""
         docs = np.arange(min(64, len(self.design.space.features)))
-        return float(blur(self.variance(self.design.rows(docs)).mean())) / SHARP
+        # Scores have a set spread, and it takes a wider one to stand out among many classes.
+        crowd = max(np.log(self.weights.shape[1]), 1) ** 0.5
+        return float(max(blur(self.variance(self.design.rows(docs)).mean()) / crowd, 1))
 
     @cached_property
     def sample_scores(self) -> np.ndarray:
@@ -123,7 +125,7 @@ class _Answers:
         return len(self.truth) + len(self.fits)
 
     def around(self, belief: Posterior) -> tuple[np.ndarray, Moments]:
-        """The row that each answer observes and their likelihood, with verdicts made linear here."""
+        """The row that each answer observes, and their likelihood with verdicts made linear."""
         of_labels, count = partial(label_moments, self.truth), len(self.truth)
         if not len(self.fits):
             return self.labelled, of_labels
@@ -139,6 +141,14 @@ class _Answers:
         return np.vstack([self.labelled, means]), moments
 
 
+def _rule_variances(weights: np.ndarray, explained: np.ndarray) -> tuple[float, np.ndarray]:
+    """The variance of indicators in general, and of each. By MacKay's update, a variance is its
+    weights' size over how many of them the answers determine."""
+    size, determined = np.square(weights).sum(1), np.square(explained).sum(0)
+    usual = float((size.sum() + FIRMNESS * RULE) / (determined.sum() + FIRMNESS))
+    return usual, (size + LIKENESS * usual) / (determined + LIKENESS)
+
+
 def bayesian(pool: Pool, evidence: Evidence) -> Posterior:
     """The posterior given all labels and verdicts.
 
@@ -149,26 +159,20 @@ def bayesian(pool: Pool, evidence: Evidence) -> Posterior:
     design = Design(pool, space, in_fixed_order([j for j in evidence.judgements if len(j.docs)]))
     first, width = described(space, evidence.descriptions), sum(space.widths)
     start = np.vstack([first, np.zeros((1 + len(design.rules), classes), np.float32)])
-    # While only one class has been seen, nothing may move all texts at once: it would take them all.
+    # With only one class seen, nothing may move all texts at once: that class would take them all.
     several = len(supported(evidence)) > 1
-    prior = np.repeat(
-        np.float32([FEATURE, CONSTANT * several, RULE]), [width, 1, len(design.rules)]
-    )
+    prior = np.full(len(start), RULE, np.float32)
+    prior[:width], prior[width] = FEATURE, CONSTANT * several
     belief = Posterior(design, start, prior, np.zeros((0, len(start)), np.float32), RULE)
-    answers = _Answers(design, evidence)
+    answers, ruled = _Answers(design, evidence), slice(width + 1, None)
     sites = Sites(len(answers), classes)
     for round_ in range(ROUNDS if len(answers) else 0):
         if round_ and several:
             start[:width], start[width] = self_taught(space, first, belief.sample_scores)
         rows, moments = answers.around(belief)
-        prior[width + 1 :] = belief.rule_variance
         spread = np.sqrt(prior)
-        moved = sites.settle(rows * spread, rows @ start, moments)
+        moved = spread[:, None] * sites.settle(rows * spread, rows @ start, moments)
         explained = sites.explained(rows * spread)
-        # MacKay's update: a variance is the weights' size over how many of them are determined.
-        size = belief.rule_variance * np.square(moved[width + 1 :]).sum()
-        determined = np.square(explained[:, width + 1 :]).sum()
-        learned = float((size + FIRMNESS * RULE) / (determined + FIRMNESS))
-        weights = start + spread[:, None] * moved
-        belief = Posterior(design, weights, spread**2, explained * spread, learned)
+        usual, prior[ruled] = _rule_variances(moved[ruled], explained[:, ruled])
+        belief = Posterior(design, start + moved, spread**2, explained * spread, usual)
     return belief

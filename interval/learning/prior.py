@@ -14,7 +14,7 @@ SHARPNESS = 4.0  # of the guesses, for scores with a spread of 1
 DESCRIPTION_RIDGE, ANSWER_RIDGE = 20.0, 3.0
 ASIDE = 0.25  # a description is not a text of the pool, so only its embedding counts in full
 STEPS, ANCHOR = 3, 0.5
-DESCRIBED, SELF_TAUGHT = 2.0, 1.5  # the spread of the scores from each source
+DESCRIBED, SELF_TAUGHT = 2.0, 1.8  # the spread of the scores from each source
 ENOUGH = 150  # with fewer texts per class, the regression mostly repeats its own guesses
 
 
@@ -45,12 +45,19 @@ def self_taught(
     """The weights `first`, moved towards what the sample's scores have in common; and a constant
     for each class."""
     scores = scores - scores.mean(1, keepdims=True)
-    guesses = softmax(scores * (SHARPNESS / (scores.std(0).mean() + 1e-6)))
+    # The floor keeps scores that say nothing from being magnified into guesses.
+    guesses = softmax(scores * (SHARPNESS / max(scores.std(0).mean(), 0.3)))
     weights = space.regress(guesses, ANSWER_RIDGE)
     spread = space.spread(weights)
     # Classes that lie apart in the space are fitted well, and earn surer scores.
     fitted = min(float(spread @ spread / (guesses.var(0).sum() + 1e-6)), 0.9)
     trust = 1 / (1 + (ENOUGH * scores.shape[1] / len(scores)) ** 2)
-    gain = trust * SELF_TAUGHT * fitted / (1 - fitted) / (float(spread.mean()) + 1e-3)
+    gain = (
+        trust
+        * SELF_TAUGHT
+        * fitted
+        / (1 - fitted)
+        / max(float(spread.mean()), 0.3 / scores.shape[1])
+    )
     constant = guesses.mean(0) - 1 / scores.shape[1]
     return (1 - trust * (1 - ANCHOR)) * first + gain * weights, gain * constant

@@ -11,7 +11,7 @@ from scipy import linalg
 
 SWEEPS, DAMPING = 2, 0.85
 
-# From each row's mean scores and their variance, the slope and curvature of its answer's log chance.
+# From each row's mean scores and variance, the slope and curvature of its answer's log chance.
 Moments = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 

@@ -16,15 +16,15 @@ MOST_TEXTS, MOST_TERMS = 20_000, 50_000
 MOST_CELLS = 2_000_000  # texts × classes, and terms × classes
 LABEL_WEIGHT = 3.0  # of an expert's label, against one of the teacher's
 PENALTY, STEPS = 0.05, 40
-BALANCE = 0.5
+BALANCE = 0.5  # 1 would treat all classes as equally common
 
 
 def lessons(
-    pool: Pool, evidence: Evidence, belief: Belief, most: int = MOST_TEXTS
+    pool: Pool, evidence: Evidence, belief: Belief
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The docs that a student learns from, their soft labels and their weights."""
     classes = len(evidence.classes)
-    most = min(most, max(MOST_CELLS // classes, 10 * classes))
+    most = min(MOST_TEXTS, max(MOST_CELLS // classes, 10 * classes))
     labelled, labels = evidence.docs[-most:], evidence.labels[-most:]
     others = np.setdiff1d(np.arange(min(len(pool), most)), evidence.docs)[: most - len(labelled)]
     soft = belief.probs(others)

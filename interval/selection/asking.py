@@ -32,7 +32,7 @@ def next_group(fit: Fit, turn: Turn) -> Group | None:
 
 
 def _anchors(fit: Fit, turn: Turn) -> Iterator[tuple[int, int]]:
-    """Docs to mine around when no text may be asked: labelled ones, then ones in doubt, then any."""
+    """Docs to mine around when no text may be asked: labelled ones, ones in doubt, then any."""
     known = dict(zip(fit.evidence.docs.tolist(), fit.evidence.labels.tolist(), strict=True))
     known |= [turn.anchor] if turn.anchor else []
     spare = (turn.rules_asked * _ANCHORS + np.arange(_ANCHORS)) % len(fit.pool)

@@ -5,7 +5,6 @@ from math import isqrt
 import numpy as np
 
 from interval.features.pool import Pool
-from interval.learning import posterior
 from interval.learning.answers import USUALLY, doubt, softmax
 from interval.learning.belief import Belief
 from interval.learning.evidence import Evidence
@@ -18,12 +17,12 @@ from interval.selection.clusters import GROUP, topics
 from interval.selection.mining import Candidates, Catalogue
 from interval.selection.turn import AskRule, Fit, Group, Proposal, Turn
 
-GROUPS, CLUSTER, DRAWS, RIVALS = 10, 10, 64, 4
+GROUPS = 10
+CLUSTER, DRAWS, RIVALS = 10, 64, 4  # the texts, posterior draws and classes that batchBALD weighs
 TEXTS, RULES = 300, 48  # how many get their gain worked out
 RULES_PER_TEXT = 3
-RULE_WORTH = 1.0
-LEAST_SHARE = 0.6
-SEARCH, LEAD = 1, 0
+LEAST_SHARE = 0.6  # of its matches, that a rule's class is expected to have
+USUAL_ACCEPTANCE = 0.65
 
 
 def _clusters(pool: Pool, belief: Posterior, docs: np.ndarray) -> list[np.ndarray]:
@@ -37,15 +36,18 @@ def _clusters(pool: Pool, belief: Posterior, docs: np.ndarray) -> list[np.ndarra
     ranked = doubted[np.argsort(-gain.of_texts(belief, docs[doubted]), kind="stable")]
     likeliest = probs.argmax(1)
     cluster = (known[docs] if docs[-1] < len(known) else 0) * probs.shape[1] + likeliest
-    seeds = ranked[np.sort(np.unique(cluster[ranked], return_index=True)[1])[:GROUPS]]
-    rows = belief.design.space.rows(pool, docs)
-    found = []
-    for seed, nearness in zip(seeds, rows[seeds] @ rows.T, strict=True):
-        inside = cluster == cluster[seed]
-        nearness += 2 * inside + 2 * (likeliest == likeliest[seed])
-        size = min(np.clip(inside.sum(), GROUP, CLUSTER), len(docs))
-        found.append(docs[np.argpartition(-nearness, size - 1)[:size]])
-    return found
+    firsts = np.sort(np.unique(cluster[ranked], return_index=True)[1])
+    rows, free = belief.design.space.rows(pool, docs), np.ones(len(docs), bool)
+    found: list[np.ndarray] = []
+    for seed in [*ranked[firsts], *ranked]:  # a cluster comes again only if there are too few
+        if free[seed] and len(found) < GROUPS:
+            inside = free & (cluster == cluster[seed])
+            kin = free & (likeliest == likeliest[seed])
+            near = np.flatnonzero(next((m for m in (inside, kin) if m.sum() >= GROUP), free))
+            order = np.argsort(-(rows[near] @ rows[seed]) - 2 * inside[near], kind="stable")
+            found.append(near[order[: np.clip(inside.sum(), GROUP, CLUSTER)]])
+            free[found[-1]] = False
+    return [docs[members] for members in found]
 
 
 def _groups(belief: Posterior, clusters: list[np.ndarray], rng: np.random.Generator) -> list[Group]:
@@ -53,7 +55,7 @@ def _groups(belief: Posterior, clusters: list[np.ndarray], rng: np.random.Genera
     docs = np.concatenate(clusters)
     rows = belief.design.rows(docs)
     scores, covariance = (
-        rows @ belief.weights * posterior.SHARP,
+        rows @ belief.weights,
         belief.times_covariance(rows) @ rows.T,
     )
     worth = gain.reach(belief, rows) / (np.abs(covariance.diagonal()) + 1e-6)
@@ -74,7 +76,7 @@ def _search(evidence: Evidence, belief: Belief, docs: np.ndarray) -> list[Group]
     may have none."""
     unseen = sorted(set(range(len(evidence.classes))) - supported(evidence))
     turn = isqrt(2 * len(evidence.docs))
-    if not unseen or turn < 2 or turn == isqrt(2 * len(evidence.docs) - 2) or not SEARCH:
+    if not unseen or turn < 2 or turn == isqrt(2 * len(evidence.docs) - 2):
         return []
     chance = belief.probs(docs)[:, unseen[turn % len(unseen)]]
     return [tuple(docs[np.argsort(-chance, kind="stable")[:GROUP]].tolist())]
@@ -87,37 +89,37 @@ def select(pool: Pool, evidence: Evidence, belief: Belief, closed: frozenset[int
     if not len(docs):
         return []
     rng = np.random.default_rng([evidence.seed, len(evidence.docs), len(evidence.judgements)])
-    if LEAD:
-        probs = belief.probs(docs)
-        top = docs[np.argsort(-doubt(probs) + 1e-3 * probs.max(1), kind="stable")[:TEXTS]]
-        return _search(evidence, belief, docs) + [
-            (
-                int(
-                    top[
-                        (
-                            gain.of_texts(belief, top) * np.exp(0.1 * rng.standard_normal(len(top)))
-                        ).argmax()
-                    ]
-                ),
-            )
-        ]
     return _search(evidence, belief, docs) + _groups(belief, _clusters(pool, belief, docs), rng)
 
 
+def _track_record(evidence: Evidence) -> float:
+    """What to scale a rule's gain by: less than 1 where unusually many have been rejected."""
+    accepted = [j.verdict != "no" for j in evidence.judgements if j.offered is not None]
+    return min(1, (sum(accepted) + 3) / (len(accepted) + 4) / USUAL_ACCEPTANCE)
+
+
+def _shortlist(candidates: Candidates, own: np.ndarray, needed: bool) -> np.ndarray:
+    """Rules that may well hold and cover many texts in doubt, given each text's chance of the
+    class. If a rule is `needed`, the likeliest will do."""
+    sizes = candidates.totals(np.ones_like(own))
+    share, spread = (candidates.totals(values) / sizes for values in (own, own * (1 - own)))
+    least = min(LEAST_SHARE, 0.8 * share.max(initial=0)) if needed else LEAST_SHARE
+    likely = np.flatnonzero(share >= least)
+    promise = spread * sizes / (sizes + 30) * np.minimum(share / USUALLY, 1) ** 2
+    return likely[np.argsort(-promise[likely], kind="stable")[:RULES]]
+
+
 def _mine(fit: Fit, turn: Turn, doc: int, label: int, rival: int | None) -> AskRule | None:
-    """Of the rules that may well hold, the one with the highest gain, if it beats the rival's."""
+    """The rule with the highest gain, if it gains more per cost than the rival text."""
     belief = fit.belief
     assert isinstance(belief, Posterior)
     own = belief.sample_probs[:, label]
     candidates = Candidates.around(fit.pool, doc, own)
-    sizes = candidates.totals(np.ones_like(own))
-    share, spread = (candidates.totals(values) / sizes for values in (own, own * (1 - own)))
-    least = min(LEAST_SHARE, 0.8 * share.max(initial=0)) if rival is None else LEAST_SHARE
-    promise = spread * sizes / (sizes + 30) * np.minimum(share / USUALLY, 1) ** 2 * (share >= least)
-    chosen = np.argsort(-promise, kind="stable")[: min(RULES, (share >= least).sum())]
+    chosen = _shortlist(candidates, own, needed=rival is None)
     if not len(chosen):
         return None
-    gains = RULE_WORTH * gain.of_rules(belief, candidates.covers(chosen), label) / turn.rule_cost
+    gains = gain.of_rules(belief, candidates.covers(chosen), label)
+    gains *= _track_record(fit.evidence) / turn.rule_cost
     bar = -1 if rival is None else gain.of_texts(belief, np.array([rival]))[0] / turn.text_cost
     ranked = np.argsort(-gains, kind="stable")[: (gains > bar).sum()]
     return candidates.first_new(chosen[ranked], label, turn)

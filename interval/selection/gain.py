@@ -10,13 +10,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy import sparse
 
-from interval.learning import posterior
 from interval.learning.answers import Shares, blur, doubt, softmax
 from interval.learning.posterior import Posterior
 from interval.selection.batchbald import systematic
 
 WITNESSES = 256
-RARITY, POWER, OWN = 0.5, 1.0, 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +30,8 @@ def _stakes(belief: Posterior) -> _Stakes:
     if belief not in _known:
         probs = belief.sample_probs
         # Macro-F1 counts a mistake in a rare class for more.
-        rarity = (probs.mean(0) + 0.1 / probs.shape[1]) ** -RARITY
-        stakes = (doubt(probs) ** POWER + 1e-6) * (probs @ rarity)
+        rarity = (probs.mean(0) + 0.1 / probs.shape[1]) ** -0.5
+        stakes = (doubt(probs) + 1e-6) * (probs @ rarity)
         docs, shares = systematic(stakes, WITNESSES, 0.5)
         witnesses = belief.times_covariance(belief.design.rows(docs)) * np.sqrt(shares)[:, None]
         _known[belief] = _Stakes(stakes / stakes.sum(), witnesses)
@@ -50,7 +48,7 @@ def reach(belief: Posterior, rows: np.ndarray) -> np.ndarray:
 def of_texts(belief: Posterior, docs: np.ndarray) -> np.ndarray:
     rows = belief.design.rows(docs)
     scale = blur(belief.variance(rows))
-    probs = softmax(rows @ belief.weights / scale[:, None] * posterior.SHARP)
+    probs = softmax(rows @ belief.weights / scale[:, None])
     return doubt(probs) / scale**2 * reach(belief, rows)
 
 
@@ -59,7 +57,7 @@ def of_rules(belief: Posterior, covers: sparse.csr_array, label: int) -> np.ndar
     labels = np.full(covers.shape[0], label)
     shares = Shares.around(covers, labels, belief.sample_probs, belief.scale)
     rows = belief.design.means(shares.weights)
-    variance, own = belief.variance(rows), OWN * belief.rule_variance
+    variance, own = belief.variance(rows), belief.rule_variance
     # A judged rule also becomes a feature, which reaches its own matches.
     inside = (covers @ _stakes(belief).of_docs) * own * (own + 2 * variance)
     return shares.information(variance + own) * (reach(belief, rows) + inside)

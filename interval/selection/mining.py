@@ -181,7 +181,7 @@ class Candidates:
         return parts[0] if len(parts) == 1 else And(parts)
 
     def first_new(self, ranked: np.ndarray, label: int, turn: Turn) -> AskRule | None:
-        """The first of these candidates that neither was offered before nor repeats one that was."""
+        """The first of these candidates that was not offered before, nor repeats one that was."""
         for batch in np.array_split(ranked, len(ranked) // 16 + 1):
             for at in batch[~repeats(self.covers(batch), turn.covered)]:
                 if (condition := self.condition(at)).key not in turn.offered:

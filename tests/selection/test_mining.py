@@ -1,0 +1,58 @@
+"""Candidate rules must match exactly what the rule language says that they match."""
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from interval.rules import And, parse_condition
+from interval.rules.language import predicates
+from interval.rules.matching import match
+from interval.selection.mining import Candidates, Catalogue, suggest
+from interval.selection.recipes import RECIPES
+from tests.planted import World, pool_of
+
+WORDS = ["the", "cat", "Cat", "don't", "e-mail", "$", "5", "!", "猫", "é", '"', "how"]
+WORLD = World(marked=0.5)
+
+
+@given(st.lists(st.lists(st.sampled_from(WORDS), max_size=6).map(" ".join), min_size=1, max_size=9))
+def test_the_catalogue_agrees_with_matching(texts):
+    pool = pool_of(texts, np.ones((len(texts), 2)), [text.lower().split()[:2] for text in texts])
+    catalogue = Catalogue.of(pool)
+    holds = catalogue.matches.toarray()
+    for row, mask in enumerate(holds):
+        printed = parse_condition(str(catalogue.predicate(row)))
+        np.testing.assert_array_equal(match(printed, pool), np.flatnonzero(mask))
+    for doc in range(len(texts)):
+        np.testing.assert_array_equal(catalogue.holding(pool, doc), np.flatnonzero(holds[:, doc]))
+
+
+def test_candidates_cover_their_text_and_come_from_every_family():
+    kinds, pairs = set(), 0
+    for doc in np.flatnonzero(WORLD.gold == 0)[:15]:
+        candidates = Candidates.around(WORLD.pool, doc, (WORLD.gold == 0).astype(np.float32))
+        for at, mask in enumerate(candidates.covers(np.arange(len(candidates))).toarray()):
+            condition = candidates.condition(at)
+            np.testing.assert_array_equal(match(condition, WORLD.pool), np.flatnonzero(mask))
+            assert mask[doc] and mask.sum() >= 10
+            kinds |= {predicate.kind for predicate in predicates(condition)}
+            pairs += isinstance(condition, And)
+    assert kinds >= {"ngram", "entity", "prompt"} and pairs
+
+
+def test_function_words_and_marks_are_not_offered_alone():
+    pool = pool_of(["how the cat sat !"] * 2, np.ones((2, 2)), [["it", "pets"]] * 2)
+    catalogue = Catalogue.of(pool)
+    offered = {str(catalogue.predicate(row)) for row in catalogue.holding(pool, 0)}
+    assert offered >= {'ngram("the cat")', 'starts("how")', 'prompt(topic, "pets")'}
+    assert not offered & {'ngram("the")', 'ngram("how the")', 'ngram("!")', 'prompt(topic, "it")'}
+
+
+def test_suggestions_are_shared_and_new_and_name_the_likely_class():
+    rule = WORLD.key_rule(1)
+    fit = WORLD.fit(RECIPES["default"], WORLD.evidence(range(20)))
+    found = suggest(fit, rule.docs[:5], limit=2)
+    assert found[0] == (rule.condition, 1) and len(found) == 2
+    fit = WORLD.fit(RECIPES["default"], WORLD.evidence(range(20), [rule]))
+    assert rule.condition not in dict(suggest(fit, rule.docs[:5]))
+    assert suggest(fit, []) == []
