@@ -1,0 +1,102 @@
+"""The benchmark data sets, with their features cached between runs.
+
+A data set is a folder with train.csv, test.csv (columns text and label) and classes.json. The
+folders are looked for in $INTERVAL_DATASETS, or else in ../shared/datasets.
+"""
+
+import csv
+import json
+import os
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.special import softmax
+
+from interval.evaluation.scoring import HeldOut
+from interval.features.bag import Bag
+from interval.features.encoder import Encoder
+from interval.features.index import Index
+from interval.features.settings import AUTO, Settings
+from interval.learning.model import Model
+from interval.project import Project
+
+HERE = Path(__file__).resolve().parent
+DATASETS = Path(os.environ.get("INTERVAL_DATASETS", HERE.parents[1] / "shared" / "datasets"))
+CACHE = HERE / ".cache"
+SIX = ("youtube", "sms", "imdb", "yelp", "trec", "agnews")
+POOL = 3_000
+
+
+@dataclass(frozen=True)
+class Task:
+    texts: list[str]
+    gold: list[str]
+    classes: Mapping[str, str]
+    test_texts: list[str]
+    test_gold: list[str]
+
+
+def read(name: str, file: str) -> list[dict[str, str]]:
+    with (DATASETS / name / file).open(encoding="utf-8", newline="") as opened:
+        return list(csv.DictReader(opened))
+
+
+@cache
+def task(name: str) -> Task:
+    """A data set's first rows; all of banking77's. "sms-rare" is sms with 2% spam."""
+    if name == "sms-rare":
+        whole = task("sms")
+        spam = np.cumsum([label == "spam" for label in whole.gold])
+        most = whole.gold.count("ham") // 49
+        kept = [at for at, label in enumerate(whole.gold) if label == "ham" or spam[at] <= most]
+        return replace(
+            whole, texts=[whole.texts[at] for at in kept], gold=[whole.gold[at] for at in kept]
+        )
+    train = read(name, "train.csv")[: None if name == "banking77" else POOL]
+    test = read(name, "test.csv")
+    texts, gold, test_texts, test_gold = (
+        [row[column] for row in rows] for rows in (train, test) for column in ("text", "label")
+    )
+    classes = json.loads((DATASETS / name / "classes.json").read_text("utf-8"))
+    return Task(texts, gold, classes, test_texts, test_gold)
+
+
+@contextmanager
+def project(task: Task, seed: int = 0, encoder: str = AUTO) -> Iterator[Project]:
+    """A fresh project, fully indexed."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch) / "project"
+        with Project.create(folder, task.texts, task.classes, seed, encoder=encoder) as made:
+            for directory in (CACHE / "features", folder / "cache"):
+                directory.mkdir(parents=True, exist_ok=True)
+            (folder / "cache" / "features").symlink_to(CACHE / "features")
+            made.engine.pool(None)
+            yield made
+
+
+class CachedTest(HeldOut):
+    """Scores from cached embeddings alone. `Model.predict` would also embed each close call again
+    in full precision, which takes longer than the whole session."""
+
+    @classmethod
+    def of(cls, task: Task, settings: Settings) -> "CachedTest":
+        index = Index(CACHE / "features", task.test_texts, settings)
+        parts = [index._read(chunk, "embedding") for chunk in index.chunks]
+        pieces = Bag.joined([Bag.from_arrays(part) for part in parts])
+        embedding = np.vstack([part["dense"] for part in parts]).astype(np.float32)
+        return cls(task.test_texts, task.test_gold, (pieces, embedding))
+
+    def proba(self, model: Model, encoder: Encoder) -> np.ndarray:
+        if model.reader is not encoder:
+            return model.predict_proba(self.texts)
+        return quick_proba(model, *self._features(encoder))
+
+
+def quick_proba(model: Model, pieces: Bag, embedding: np.ndarray) -> np.ndarray:
+    order = [model.classes.index(name) for name in model.classes_]
+    return softmax(model.head.logits(pieces, embedding)[:, order], axis=1)

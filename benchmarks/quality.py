@@ -1,0 +1,148 @@
+"""Reproduce docs/results.md: `python benchmarks/quality.py [ROW ...]`.
+
+Each run's figures are kept in benchmarks/.cache/quality, so the command carries on where it
+stopped. Delete that folder after changing the method.
+"""
+
+import json
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from quality_peers import margin, setfit, snorkel
+from quality_runs import Figures, all_labels, published_rules, session
+from threadpoolctl import threadpool_limits
+
+import data
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MARKS = (0, 10, 20, 33, 50)
+RULED, SHORT = ("sms", "trec"), ("youtube", "sms", "trec")
+
+
+@dataclass(frozen=True)
+class Row:
+    run: Callable[[str, int], Figures]
+    sets: Sequence[str] = data.SIX
+    seeds: int = 5
+
+
+ROWS = {
+    "default": Row(partial(session, marks=MARKS)),
+    "no-rules": Row(partial(session, marks=MARKS, rules=False)),
+    "margin": Row(partial(margin, marks=MARKS)),
+    "free": Row(partial(session, free=20)),
+    "free-margin": Row(partial(margin, free=20)),
+    "minilm": Row(partial(session, encoder=MINILM)),
+    "minilm-no-rules": Row(partial(session, encoder=MINILM, rules=False)),
+    "noise": Row(partial(session, noise=0.1)),
+    "noise-margin": Row(partial(margin, noise=0.1)),
+    "german": Row(session, ["germeval2018"]),
+    "german-margin": Row(margin, ["germeval2018"]),
+    "banking": Row(session, ["banking77"]),
+    "banking-margin": Row(margin, ["banking77"]),
+    "rules": Row(partial(published_rules, recipe="default"), RULED, 1),
+    "rules-nameless": Row(partial(published_rules, recipe="default", classes="nothing"), RULED, 1),
+    "rules-majority": Row(partial(published_rules, recipe="majority"), RULED, 1),
+    "rules-snorkel": Row(snorkel, RULED),
+    "all-labels": Row(all_labels, seeds=1),
+    "all-labels-minilm": Row(partial(all_labels, encoder=MINILM), seeds=1),
+    "margin-tfidf": Row(partial(margin, marks=MARKS, features="tfidf"), seeds=2),
+    "names": Row(partial(session, marks=(20,), classes="names"), seeds=2),
+    "nameless": Row(partial(session, marks=(20,), classes="nothing"), seeds=2),
+    "examples": Row(partial(session, from_examples=True), seeds=2),
+    "cost-third": Row(partial(session, rule_cost=1 / 3), seeds=2),
+    "cost-3": Row(partial(session, rule_cost=3), seeds=2),
+    "cost-9": Row(partial(session, rule_cost=9), seeds=2),
+    "rare": Row(session, ["sms-rare"]),
+    "rare-margin": Row(margin, ["sms-rare"]),
+    "interval": Row(partial(session, recipe="interval", free=20), seeds=2),
+    "tiny": Row(partial(session, student="tiny"), seeds=1),
+    "saisho": Row(partial(session, recipe="saisho", budget=10), RULED, 2),
+    "saisho-active": Row(partial(session, recipe="saisho-active", budget=10), RULED, 2),
+    "saisho-semantic": Row(partial(session, recipe="saisho-semantic", budget=10), RULED, 2),
+    "setfit": Row(setfit, SHORT, 1),
+    "finetune": Row(partial(session, student="finetune"), ["youtube", "trec"], 1),
+}
+EXTRAS = ("rules_asked", "accepted_rules", "accuracy", "confidence", "calibration_error")
+EXTRAS += ("rarest_f1", "rarest_labels", "audits_held")
+
+
+def results(name: str) -> list[list[Figures]]:
+    """A row's figures, by data set and then by seed."""
+    row, folder = ROWS[name], data.CACHE / "quality"
+    folder.mkdir(parents=True, exist_ok=True)
+
+    def one(dataset: str, seed: int) -> Figures:
+        file = folder / f"{name}.{dataset}.{seed}.json"
+        if not file.exists():
+            file.write_text(json.dumps(row.run(dataset, seed), default=float))
+        return json.loads(file.read_text())
+
+    return [[one(dataset, seed) for seed in range(row.seeds)] for dataset in row.sets]
+
+
+def curves(runs: list[list[Figures]]) -> tuple[list[float], np.ndarray]:
+    """The budgets spent, and macro-F1 by data set, seed and budget."""
+    points = [[run.get("curve", [run]) for run in seeds] for seeds in runs]
+    scores = [[[point["macro_f1"] for point in curve] for curve in seeds] for seeds in points]
+    return [point.get("spent", 0) for point in points[0][0]], np.array(scores)
+
+
+def show(name: str) -> None:
+    """The mean, its standard deviation over seeds, and each data set's figure."""
+    runs = results(name)
+
+    def line(what: str, values: np.ndarray) -> None:
+        cells = zip(ROWS[name].sets, values.mean(1), values.std(1), strict=True)
+        each = "  ".join(f"{dataset} {mean:.1f}±{spread:.1f}" for dataset, mean, spread in cells)
+        print(
+            f"{name:18}{what:18}{values.mean():6.2f} ±{values.mean(0).std():.2f}  {each}",
+            flush=True,
+        )
+
+    spent, scores = curves(runs)
+    for at, budget in enumerate(spent):
+        line(f"F1 at {budget:.0f}", scores[:, :, at])
+    for extra in EXTRAS if name in ("default", "rare") else EXTRAS[:2]:
+        if extra in runs[0][0]:
+            line(extra, np.array([[run[extra] for run in seeds] for seeds in runs]))
+    if name == "default":
+        kinds = [kind for seeds in runs for run in seeds for kind in run["families"].items()]
+        print({kind: sum(n for k, n in kinds if k == kind) for kind in sorted(dict(kinds))})
+
+
+def plot() -> None:
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    lines = {
+        "default": "INTERVAL",
+        "no-rules": "INTERVAL, rules=False",
+        "margin": "margin sampling on e5",
+        "margin-tfidf": "margin sampling on TF-IDF",
+    }
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.subplots()
+    for name, label in lines.items():
+        spent, scores = curves(results(name))
+        mean, spread = scores.mean((0, 1)), scores.mean(0).std(0)
+        axes.plot(spent, mean, marker=".", label=label)
+        axes.fill_between(spent, mean - spread, mean + spread, alpha=0.15)
+    axes.set(xlabel="Answers from a simulated expert", ylabel="Macro-F1, mean of six data sets")
+    axes.grid(alpha=0.3)
+    axes.legend(loc="lower right")
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "0"}):
+        figure.savefig(data.HERE.parent / "docs" / "learning-curve.svg", metadata={"Date": None})
+
+
+if __name__ == "__main__":
+    if stray := set(sys.argv[1:]) - set(ROWS):
+        sys.exit(f"Unknown row {min(stray)!r}. Use any of: {' '.join(ROWS)}")
+    with threadpool_limits(1, "blas"):
+        for row_name in sys.argv[1:] or ROWS:
+            show(row_name)
+    if not sys.argv[1:]:
+        plot()

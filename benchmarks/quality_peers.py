@@ -1,0 +1,115 @@
+"""The baselines of the quality benchmark: margin sampling, Snorkel and SetFit."""
+
+import tempfile
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from quality_runs import Figures, add_published_rules
+
+import data
+from interval.evaluation.scoring import Score
+from interval.features.settings import ENGLISH
+from interval.learning.model import Model
+from interval.learning.space import unit
+from interval.learning.students import train_head
+
+
+@cache
+def _features(name: str, kind: str) -> tuple[Any, np.ndarray, Any]:
+    """The distinct texts' features and gold labels, and the test texts' features."""
+    task = data.task(name)
+    with data.project(task) as project:
+        pool = project.engine.pool(None)
+        gold = np.array(task.gold)[project.engine.library().docs.first_row]
+    if kind == "tfidf":
+        from sklearn.feature_extraction.text import TfidfVectorizer
+
+        terms = TfidfVectorizer(min_df=2, sublinear_tf=True)
+        return terms.fit_transform(pool.texts), gold, terms.transform(task.test_texts)
+    centre = pool.embedding.mean(0, np.float32)
+    test = data.CachedTest.of(task, pool.settings).features[1]
+    return unit(pool.embedding - centre), gold, unit(test - centre)
+
+
+def margin(
+    name: str,
+    seed: int,
+    marks: tuple[int, ...] = (),
+    free: int = 0,
+    noise: float = 0,
+    features: str = "embedding",
+) -> Figures:
+    """Logistic regression that asks for the text with the closest two classes, 100 times. It asks
+    at random until it has seen two classes."""
+    from sklearn.linear_model import LogisticRegression
+
+    (pool, gold, test), rng = _features(name, features), np.random.default_rng(seed)
+    classes, test_gold = np.unique(gold), data.task(name).test_gold
+    docs = [doc for c in classes for doc in rng.permutation(np.flatnonzero(gold == c))[:free]]
+    labels, curve = list(gold[docs]), []
+    for spent in range(101):
+        model, gaps = None, rng.random(len(gold))
+        if len(set(labels)) > 1:
+            model = LogisticRegression(C=10, class_weight="balanced").fit(pool[docs], labels)
+            top = np.partition(model.predict_proba(pool), -2, axis=1)
+            gaps = top[:, -1] - top[:, -2]
+        if spent == 100 or (spent and spent in marks):
+            predicted = model.predict(test).tolist() if model else labels[:1] * len(test_gold)
+            curve.append({"spent": spent, "macro_f1": Score.of(test_gold, predicted).macro_f1})
+        gaps[docs] = np.inf
+        docs.append(gaps.argmin())
+        right = gold[docs[-1]]
+        labels.append(rng.choice(classes[classes != right]) if rng.random() < noise else right)
+    return curve[-1] | {"curve": curve}
+
+
+@dataclass(frozen=True)
+class _Table:
+    soft: np.ndarray
+
+    def probs(self, docs: np.ndarray) -> np.ndarray:
+        return self.soft[docs]
+
+
+def snorkel(name: str, seed: int) -> Figures:
+    """Snorkel's LabelModel on the published rules, teaching our student. Texts without a vote are
+    left out, as Snorkel's tutorials do."""
+    from snorkel.labeling.model import LabelModel
+
+    task = data.task(name)
+    with data.project(task, seed) as project:
+        add_published_rules(project, name)
+        fit = project.engine.fit("majority")[1]
+        pool, classes = fit.pool, fit.evidence.classes
+        votes = project.vote_matrix(classes)[project.engine.library().docs.first_row].astype(int)
+    label_model = LabelModel(len(classes), verbose=False)
+    label_model.fit(votes, n_epochs=500, seed=seed, progress_bar=False)
+    soft = label_model.predict_proba(votes)
+    soft[(votes < 0).all(1)] = 1 / len(classes)
+    head = train_head(pool, fit.evidence, _Table(soft), pool.pieces, pool.embedding)
+    test = data.CachedTest.of(task, pool.settings)
+    return {"macro_f1": test.score(Model(classes, head, pool.encoder), pool.encoder).macro_f1}
+
+
+def setfit(name: str, seed: int) -> Figures:
+    """SetFit on the same encoder with 100 random labels: 20 pairs of each kind per text."""
+    from datasets import Dataset
+    from setfit import SetFitModel, Trainer, TrainingArguments
+
+    task = data.task(name)
+    rows = np.random.default_rng(seed).permutation(len(task.texts))[:100]
+    train = {
+        "text": [f"query: {task.texts[r]}" for r in rows],
+        "label": [task.gold[r] for r in rows],
+    }
+    model = SetFitModel.from_pretrained(ENGLISH["encoder"])
+    model.model_body.max_seq_length = 64
+    with tempfile.TemporaryDirectory() as scratch:
+        arguments = TrainingArguments(
+            scratch, num_iterations=20, seed=seed, save_strategy="no", report_to="none"
+        )
+        Trainer(model, arguments, train_dataset=Dataset.from_dict(train)).train()
+    predicted = model.predict([f"query: {text}" for text in task.test_texts])
+    return {"macro_f1": Score.of(task.test_gold, list(map(str, predicted))).macro_f1}
