@@ -123,14 +123,17 @@ class Position:
             may_ask_rule=self.affords("rule") and rules_on_anchor < (options.beta or math.inf),
             beta=options.beta,
         )
-        if turn.may_ask_rule and turn.rules_asked < self._rules_due():
+        if turn.may_ask_rule and turn.rules_asked < self._rules_due(turn.rules_asked):
             forced = ask(fit, replace(turn, may_ask_text=False))
             if forced:
                 return forced
         return ask(fit, turn)
 
-    def _rules_due(self) -> int:
-        """How many of `min_rules` should have been asked by now: all, with a fifth still left."""
+    def _rules_due(self, asked: int) -> int:
+        """How many of `min_rules` should have been asked by now. They are spread over the first
+        four fifths of the texts that the rest of the budget buys."""
         options = self.options
-        done = spent(self.state, self.session) / (0.8 * (options.budget or 100))
-        return math.floor(options.min_rules * min(done, 1))
+        on_texts = spent(self.state, self.session) - asked * options.rule_cost
+        for_texts = (options.budget or 100) - options.min_rules * options.rule_cost
+        done = (on_texts + options.instance_cost) / max(0.8 * for_texts, options.instance_cost)
+        return math.floor(options.min_rules * min(done, 1) * (on_texts > 0))
