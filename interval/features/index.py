@@ -73,6 +73,7 @@ class Index:
     ) -> None:
         self.folder, self.texts, self.settings = folder, texts, settings
         self.chunks = _split(texts)
+        self._ready = 0  # chunks
         self.blocks: dict[str, tuple[object, Callable[[Sequence[str]], Arrays]]] = {
             "words": ("words", _words),
             "embedding": (settings.encoder, partial(_embedding, settings)),
@@ -105,11 +106,12 @@ class Index:
 
     def ready(self) -> int:
         """How many texts, from the first on, have all their features."""
-        present = {file.name for file in self.folder.glob("*.npz")}
-        for chunk in self.chunks:
-            if any(f"{chunk.digest}-{name}.npz" not in present for name in self._names.values()):
-                return chunk.start
-        return len(self.texts)
+        # Asked on every request, so it carries on from last time, unless the cache was deleted.
+        at = self._ready if self._ready and not self.missing(self.chunks[self._ready - 1]) else 0
+        while at < len(self.chunks) and not self.missing(self.chunks[at]):
+            at += 1
+        self._ready = at
+        return self.chunks[at - 1].stop if at else 0
 
     def _read(self, chunk: Chunk, block: str) -> Arrays:
         try:
