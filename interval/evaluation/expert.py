@@ -11,7 +11,7 @@ from interval.errors import IntervalError, quote
 from interval.learning.answers import ALWAYS, USUALLY
 from interval.project import Project
 from interval.rules import Rule
-from interval.selection.mining import Catalogue
+from interval.selection.catalogue import Catalogue
 from interval.selection.recipes import choose_recipe
 
 Reply = dict[str, str | Rule] | None

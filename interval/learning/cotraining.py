@@ -10,7 +10,7 @@ from interval.learning.answers import softmax
 from interval.learning.evidence import Evidence
 from interval.learning.space import Space
 from interval.learning.students import fit_softmax
-from interval.learning.votes import Majority, majority, one_hot, shares
+from interval.learning.votes import Majority, majority, one_hot, shares, some_labels
 
 MOST_LABELS = 5_000
 
@@ -35,8 +35,8 @@ class Voters:
 def cotrained(pool: Pool, evidence: Evidence) -> Voters:
     """The student learns the labels, then the labels and the teacher's view of covered texts."""
     space, rules = Space.of(pool), majority(pool, evidence)
-    labelled = evidence.docs[-MOST_LABELS:]
-    truth = one_hot(evidence.labels[-MOST_LABELS:], rules.classes)
+    labelled, labels = some_labels(evidence, MOST_LABELS)
+    truth = one_hot(labels, rules.classes)
 
     def taught(docs: np.ndarray, targets: np.ndarray) -> Voters:
         # A student that has seen one class would vote for it everywhere, so it abstains.

@@ -18,7 +18,14 @@ from interval.learning.evidence import Evidence, Judgement
 from interval.learning.prior import described, self_taught
 from interval.learning.propagation import Moments, Sites
 from interval.learning.space import Space
-from interval.learning.votes import coverage, coverage_of, in_fixed_order, one_hot, supported
+from interval.learning.votes import (
+    coverage,
+    coverage_of,
+    in_fixed_order,
+    one_hot,
+    some_labels,
+    supported,
+)
 
 FEATURE, CONSTANT, RULE = 14.0, 1.0, 1.5  # the weights' prior variances
 FIRMNESS = 3.0  # how many telling verdicts it takes to move the rules' variance halfway
@@ -111,11 +118,8 @@ class _Answers:
     """The labels, and then the verdicts on rules that match some of the sample."""
 
     def __init__(self, design: Design, evidence: Evidence) -> None:
-        # The latest labels, and a fair sample of the others: an imported file may be sorted.
-        latest = np.arange(len(evidence.docs)) >= len(evidence.docs) - MOST_LABELS // 4
-        read = np.lexsort((evidence.docs, ~latest))[:MOST_LABELS]
-        self.labelled = design.rows(evidence.docs[read])
-        self.truth = one_hot(evidence.labels[read], len(evidence.classes))
+        docs, labels = some_labels(evidence, MOST_LABELS)
+        self.labelled, self.truth = design.rows(docs), one_hot(labels, len(evidence.classes))
         matched = np.flatnonzero(np.diff(design.covers.indptr))
         self.covers, rules = design.covers[matched], [design.rules[at] for at in matched]
         self.rule_labels = np.array([rule.label for rule in rules], int)

@@ -86,9 +86,11 @@ def _term_view(sample: Pool) -> View:
     spread, axes = _axes(basis.T @ basis, TERM_WIDTH)
     basis = basis @ (axes / np.sqrt(spread))
     offset = centre @ basis
-    return lambda pool, docs: unit(
-        term_matrix(pool.pieces.take(docs), codes, scales) @ basis - offset
-    )
+
+    def view(pool: Pool, docs: np.ndarray) -> np.ndarray:
+        return unit(term_matrix(pool.pieces.take(docs), codes, scales) @ basis - offset)
+
+    return view
 
 
 @dataclass(frozen=True, eq=False)

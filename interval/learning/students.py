@@ -10,7 +10,7 @@ from interval.learning.belief import Belief
 from interval.learning.evidence import Evidence
 from interval.learning.student import Head, term_matrix
 from interval.learning.terms import vocabulary
-from interval.learning.votes import one_hot, shares
+from interval.learning.votes import one_hot, shares, some_labels
 
 MOST_TEXTS, MOST_TERMS = 20_000, 50_000
 MOST_CELLS = 2_000_000  # texts × classes, and terms × classes
@@ -25,7 +25,7 @@ def lessons(
     """The docs that a student learns from, their soft labels and their weights."""
     classes = len(evidence.classes)
     most = min(MOST_TEXTS, max(MOST_CELLS // classes, 10 * classes))
-    labelled, labels = evidence.docs[-most:], evidence.labels[-most:]
+    labelled, labels = some_labels(evidence, most)
     others = np.setdiff1d(np.arange(min(len(pool), most)), evidence.docs)[: most - len(labelled)]
     soft = belief.probs(others)
     # An even spread is a teacher's way of abstaining.

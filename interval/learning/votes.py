@@ -1,4 +1,4 @@
-"""Rules as a sparse vote matrix, and the majority-vote teacher."""
+"""Labels and rules as arrays, and the majority-vote teacher."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,6 +23,14 @@ def supported(evidence: Evidence) -> set[int]:
     """The classes that have a label or an accepted rule."""
     ruled = (j.label for j in evidence.judgements if j.verdict != "no")
     return {*np.unique(evidence.labels).tolist(), *ruled}
+
+
+def some_labels(evidence: Evidence, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """Up to `most` docs with their classes: the latest quarter, and a fair sample of the others,
+    since an imported file may be sorted by class."""
+    latest = np.arange(len(evidence.docs)) >= len(evidence.docs) - most // 4
+    read = np.lexsort((evidence.docs, ~latest))[:most]
+    return evidence.docs[read], evidence.labels[read]
 
 
 def coverage(matches: Sequence[np.ndarray], size: int) -> sparse.csr_array:

@@ -13,8 +13,9 @@ from interval.learning.votes import supported
 from interval.selection import gain
 from interval.selection.asking import open_docs, text_or_rule
 from interval.selection.batchbald import batchbald
+from interval.selection.catalogue import Catalogue
 from interval.selection.clusters import GROUP, topics
-from interval.selection.mining import Candidates, Catalogue
+from interval.selection.mining import LEAST_LEAN, Candidates
 from interval.selection.turn import AskRule, Fit, Group, Proposal, Turn
 
 GROUPS = 10
@@ -22,6 +23,7 @@ CLUSTER, DRAWS, RIVALS = 10, 64, 4  # the texts, posterior draws and classes tha
 TEXTS, RULES = 300, 48  # how many get their gain worked out
 RULES_PER_TEXT = 3
 LEAST_SHARE = 0.6  # of its matches, that a rule's class is expected to have
+PAIR_MARGIN = 0.05  # how much a second predicate must add to that share
 USUAL_ACCEPTANCE = 0.65
 
 
@@ -54,10 +56,7 @@ def _groups(belief: Posterior, clusters: list[np.ndarray], rng: np.random.Genera
     """BatchBALD in each cluster, with a text's information weighed by how far it reaches."""
     docs = np.concatenate(clusters)
     rows = belief.design.rows(docs)
-    scores, covariance = (
-        rows @ belief.weights,
-        belief.times_covariance(rows) @ rows.T,
-    )
+    scores, covariance = rows @ belief.weights, belief.times_covariance(rows) @ rows.T
     worth = gain.reach(belief, rows) / (np.abs(covariance.diagonal()) + 1e-6)
     groups = []
     for at in np.split(np.arange(len(docs)), np.cumsum([len(c) for c in clusters])[:-1]):
@@ -104,25 +103,30 @@ def _shortlist(candidates: Candidates, own: np.ndarray, needed: bool) -> np.ndar
     sizes = candidates.totals(np.ones_like(own))
     share, spread = (candidates.totals(values) / sizes for values in (own, own * (1 - own)))
     least = min(LEAST_SHARE, 0.8 * share.max(initial=0)) if needed else LEAST_SHARE
-    likely = np.flatnonzero(share >= least)
+    earned = share >= candidates.of_better_part(share) + PAIR_MARGIN
+    likely = np.flatnonzero((share >= least) & earned)
     promise = spread * sizes / (sizes + 30) * np.minimum(share / USUALLY, 1) ** 2
-    return likely[np.argsort(-promise[likely], kind="stable")[:RULES]]
+    return likely[np.argsort(-(promise * candidates.clarity)[likely], kind="stable")[:RULES]]
 
 
 def _mine(fit: Fit, turn: Turn, doc: int, label: int, rival: int | None) -> AskRule | None:
-    """The rule with the highest gain, if it gains more per cost than the rival text."""
+    """Of the rules that gain more per cost than the rival text, the best and clearest."""
     belief = fit.belief
     assert isinstance(belief, Posterior)
     own = belief.sample_probs[:, label]
-    candidates = Candidates.around(fit.pool, doc, own)
-    chosen = _shortlist(candidates, own, needed=rival is None)
+    catalogue = Catalogue.of(fit.pool)
+    parts = catalogue.holding(fit.pool, doc)
+    needed = rival is None
+    clear = (catalogue.lean(parts, own) >= LEAST_LEAN) | (catalogue.visible(parts) & needed)
+    candidates = Candidates.of(catalogue, parts[clear], own)
+    chosen = _shortlist(candidates, own, needed)
     if not len(chosen):
         return None
     gains = gain.of_rules(belief, candidates.covers(chosen), label)
     gains *= _track_record(fit.evidence) / turn.rule_cost
     bar = -1 if rival is None else gain.of_texts(belief, np.array([rival]))[0] / turn.text_cost
-    ranked = np.argsort(-gains, kind="stable")[: (gains > bar).sum()]
-    return candidates.first_new(chosen[ranked], label, turn)
+    ranked = np.argsort(-gains * candidates.clarity[chosen], kind="stable")
+    return candidates.first_new(chosen[ranked[gains[ranked] > bar]], label, turn)
 
 
 def ask(fit: Fit, turn: Turn) -> Proposal | None:

@@ -1,139 +1,19 @@
 """Candidate rules: the predicates that hold for a text, singly and in pairs."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from scipy import sparse
 
-from interval.features.bag import Bag
-from interval.features.entities import ENTITIES
-from interval.features.pool import Pool
-from interval.features.text import phrase, words
-from interval.learning.space import of_sample
 from interval.learning.votes import coverage
-from interval.packs import PACKS
-from interval.rules import And, Condition, Predicate
+from interval.rules import And, Condition
+from interval.selection.catalogue import Catalogue
 from interval.selection.turn import AskRule, Fit, Turn
 
-LEAST_MATCHES = 10
 NEAR_REPEAT = 0.7  # the Jaccard similarity from which two rules' matches count as the same
-_BITS = 20  # for each word of an n-gram's code
-
-
-@cache
-def _function_words(language: str) -> frozenset[str]:
-    lists = tomllib.loads((PACKS / "mining" / "function-words.toml").read_text("utf-8"))
-    return frozenset(lists.get(language, "").split())
-
-
-def _telling(names: list[str], language: str) -> np.ndarray:
-    """Which words mean something on their own."""
-    dull = _function_words(language)
-    return np.array(
-        [w.isalpha() and w not in dull and (len(w) > 1 or w > "\u0900") for w in names], bool
-    )
-
-
-@dataclass(frozen=True, eq=False)
-class Family:
-    """Predicates of one kind. A predicate's code is its words' numbers, plus 1, side by side."""
-
-    kind: str
-    template: str | None
-    names: list[str]
-    codes: np.ndarray
-    matches: sparse.csr_array  # predicates × sample
-
-    def predicate(self, row: int) -> Predicate:
-        numbers = [
-            int(self.codes[row]) >> shift & (1 << _BITS) - 1 for shift in (2 * _BITS, _BITS, 0)
-        ]
-        parts = [self.names[number - 1] for number in numbers if number]
-        if self.kind in ("ngram", "starts"):
-            text = phrase(parts)
-            return Predicate(self.kind, (text if words(text) == parts else " ".join(parts),))
-        if self.template:
-            return Predicate(self.kind, (self.template, parts[0]))
-        return Predicate(self.kind, (parts[0].partition(":")[2],))
-
-
-def _bag(pool: Pool, kind: str, template: str | None) -> Bag:
-    if template:
-        return pool.prompt_words[template]
-    return pool.tags if kind == "entity" else pool.words
-
-
-def _codes(bag: Bag, kind: str, telling: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """The code of each run of words that could be a predicate, and the text that it is in."""
-    ids, owners = bag.ids.astype(np.int64) + 1, bag.owners
-    tells = np.ones(len(ids), bool) if telling is None else telling[bag.ids]
-    at = np.flatnonzero(np.diff(owners, prepend=-1)) if kind == "starts" else np.arange(len(ids))
-    code, told, found = ids[at], tells[at], []
-    for step in range(1, 4 if kind in ("ngram", "starts") else 2):
-        found.append((code[told], owners[at[told]]))
-        fits = np.append(owners, -1)[np.minimum(at + step, len(ids))] == owners[at]
-        at = at[fits]
-        code, told = code[fits] << _BITS | ids[at + step], told[fits] | tells[at + step]
-    return np.concatenate([c for c, _ in found]), np.concatenate([o for _, o in found])
-
-
-def _family(sample: Pool, kind: str, template: str | None) -> Family:
-    bag = _bag(sample, kind, template)
-    names = bag.names[: bag.ids.max(initial=0) + 1]
-    if kind == "entity":
-        telling = np.array([name.partition("entity:")[2] in ENTITIES for name in names], bool)
-    else:
-        # How a text opens is easy to judge even where its words are dull: "who", "how many".
-        telling = _telling(names, "" if kind == "starts" else sample.settings.language)
-    found, owners = _codes(bag, kind, telling)
-    codes, rows = np.unique(found, return_inverse=True)
-    matches = sparse.csr_array(
-        (np.ones(len(rows), bool), (rows, owners)), (len(codes), len(sample))
-    )
-    common = np.flatnonzero(np.diff(matches.indptr) >= 2)
-    return Family(kind, template, names, codes[common], matches[common])
-
-
-@dataclass(frozen=True, eq=False)
-class Catalogue:
-    """Every predicate that a person could judge and that two texts of the sample share."""
-
-    families: list[Family]
-    matches: sparse.csr_array  # all the families' predicates × sample
-    firsts: np.ndarray  # each family's first row
-
-    @classmethod
-    def of(cls, pool: Pool) -> "Catalogue":
-        def build(sample: Pool) -> Catalogue:
-            kinds: list[tuple[str, str | None]] = [(k, None) for k in ("entity", "starts", "ngram")]
-            kinds += [("prompt", template) for template in sample.prompt_words]
-            families = [_family(sample, *kind) for kind in kinds]
-            matches = sparse.vstack([family.matches for family in families], "csr")
-            return cls(families, matches, np.cumsum([0, *(len(f.codes) for f in families)]))
-
-        return of_sample(pool, "catalogue", build)
-
-    @property
-    def least(self) -> int:
-        """The fewest matches that make a rule worth a question."""
-        return int(np.clip(self.matches.shape[1] // 30, 3, LEAST_MATCHES))
-
-    def holding(self, pool: Pool, doc: int) -> np.ndarray:
-        """The predicates that hold for a doc, in the sample or not."""
-        rows = []
-        for first, family in zip(self.firsts, self.families, strict=False):
-            ids = _bag(pool, family.kind, family.template)[doc]
-            codes = _codes(Bag(ids, np.array([0, len(ids)])), family.kind)[0]
-            at = family.codes.searchsorted(codes)
-            rows.append(first + at[np.append(family.codes, -1)[at] == codes])
-        return np.unique(np.concatenate(rows))
-
-    def predicate(self, row: int) -> Predicate:
-        at = self.firsts.searchsorted(row, "right") - 1
-        return self.families[at].predicate(row - self.firsts[at])
+LEAST_LEAN = 0.2  # of a predicate towards a class, for a person to see why it is offered
+UNSEEN = 0.5  # how a predicate whose evidence cannot be shown ranks against one whose can
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,11 +27,11 @@ class Candidates:
     right: np.ndarray
 
     @classmethod
-    def around(cls, pool: Pool, doc: int, wanted: np.ndarray, most: int = 32) -> "Candidates":
-        """From the doc's `most` predicates whose matches are richest in `wanted`, a number per doc
-        of the sample."""
-        catalogue = Catalogue.of(pool)
-        parts = catalogue.holding(pool, doc)
+    def of(
+        cls, catalogue: Catalogue, parts: np.ndarray, wanted: np.ndarray, most: int = 32
+    ) -> "Candidates":
+        """From the `most` parts whose matches are richest in `wanted`, a number for each doc of
+        the sample."""
         matches = catalogue.matches[parts]
         sizes = np.diff(matches.indptr)
         usable = np.flatnonzero((sizes >= catalogue.least) & (sizes <= 0.6 * len(wanted)))
@@ -165,6 +45,19 @@ class Candidates:
 
     def __len__(self) -> int:
         return len(self.left)
+
+    @property
+    def clarity(self) -> np.ndarray:
+        """How easy each is to judge, up to 1."""
+        each = np.where(self.catalogue.visible(self.parts), 1, UNSEEN)
+        return each[self.left] * np.where(self.left == self.right, 1, 0.8 * each[self.right])
+
+    def of_better_part(self, values: np.ndarray) -> np.ndarray:
+        """Given a value per candidate: for a pair, the higher of its parts' values; else -inf."""
+        singles = np.full(len(self.parts), -np.inf)
+        singles[self.left[self.left == self.right]] = values[self.left == self.right]
+        better = np.maximum(singles[self.left], singles[self.right])
+        return np.where(self.left == self.right, -np.inf, better)
 
     def totals(self, values: np.ndarray) -> np.ndarray:
         """For each candidate, the sum of `values` over its matches."""
@@ -205,13 +98,19 @@ def suggest(fit: Fit, docs: Sequence[int], limit: int = 6) -> list[tuple[Conditi
     rows, counts = (array[counts >= min(2, len(held))] for array in (rows, counts))
     matches = catalogue.matches[rows].astype(np.float32)
     sizes = np.diff(matches.indptr)
-    probs = matches @ fit.belief.probs(np.arange(matches.shape[1])) / sizes[:, None]
+    sample = fit.belief.probs(np.arange(matches.shape[1]))
+    probs, visible = matches @ sample / sizes[:, None], catalogue.visible(rows)
     # Shared by many of these docs, by few others, and pointing to one class.
     scores = counts * np.log((1 + matches.shape[1]) / sizes) * probs.max(1) * sizes / (sizes + 5)
+    scores *= np.where(visible, 1, UNSEEN)
     known = [judgement.docs for judgement in fit.evidence.judgements]
     found: list[tuple[Condition, int]] = []
-    for at in np.argsort(-scores, kind="stable")[: 10 * limit]:
-        if len(found) < limit and not repeats(matches[[at]], known)[0]:
+    for at in np.argsort(-scores, kind="stable")[: 20 * limit]:
+        label = int(probs[at].argmax())
+        clear = visible[at] or catalogue.lean(rows[[at]], sample[:, label])[0] >= LEAST_LEAN
+        if clear and not repeats(matches[[at]], known)[0]:
             known.append(matches[[at]].indices)
-            found.append((catalogue.predicate(rows[at]), int(probs[at].argmax())))
+            found.append((catalogue.predicate(rows[at]), label))
+        if len(found) == limit:
+            break
     return found

@@ -10,7 +10,8 @@ from interval.learning.belief import Belief
 from interval.learning.evidence import Evidence
 from interval.learning.space import SAMPLE, Space, of_sample
 from interval.selection.asking import open_docs, text_or_rule
-from interval.selection.mining import Candidates, Catalogue
+from interval.selection.catalogue import Catalogue
+from interval.selection.mining import Candidates
 from interval.selection.turn import AskRule, Fit, Group, Proposal, Turn
 
 ROUND, PRECISION, BETA = 10, 0.75, 1
@@ -57,7 +58,9 @@ def _mine(fit: Fit, turn: Turn, doc: int, label: int, _rival: int | None) -> Ask
     known = np.full(len(fit.pool), -1)
     known[fit.evidence.docs], known[doc] = fit.evidence.labels, label
     labelled, right = (mask[:size].astype(np.float32) for mask in (known >= 0, known == label))
-    candidates = Candidates.around(fit.pool, doc, right - PRECISION * labelled, most=64)
+    catalogue = Catalogue.of(fit.pool)
+    parts = catalogue.holding(fit.pool, doc)
+    candidates = Candidates.of(catalogue, parts, right - PRECISION * labelled, most=64)
     count, sizes = candidates.totals(labelled), candidates.totals(np.ones_like(right))
     precision = candidates.totals(right) / np.maximum(count, 1)
     ranked = np.lexsort((-sizes, -count, -precision))

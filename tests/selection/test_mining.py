@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from interval.rules import And, parse_condition
 from interval.rules.language import predicates
 from interval.rules.matching import match
-from interval.selection.mining import Candidates, Catalogue, suggest
+from interval.selection.catalogue import Catalogue
+from interval.selection.mining import Candidates, suggest
 from interval.selection.recipes import RECIPES
 from tests.planted import World, pool_of
 
@@ -28,9 +29,11 @@ def test_the_catalogue_agrees_with_matching(texts):
 
 
 def test_candidates_cover_their_text_and_come_from_every_family():
-    kinds, pairs = set(), 0
+    kinds, pairs, catalogue = set(), 0, Catalogue.of(WORLD.pool)
     for doc in np.flatnonzero(WORLD.gold == 0)[:15]:
-        candidates = Candidates.around(WORLD.pool, doc, (WORLD.gold == 0).astype(np.float32))
+        candidates = Candidates.of(
+            catalogue, catalogue.holding(WORLD.pool, doc), (WORLD.gold == 0).astype(np.float32)
+        )
         for at, mask in enumerate(candidates.covers(np.arange(len(candidates))).toarray()):
             condition = candidates.condition(at)
             np.testing.assert_array_equal(match(condition, WORLD.pool), np.flatnonzero(mask))
@@ -45,7 +48,12 @@ def test_function_words_and_marks_are_not_offered_alone():
     catalogue = Catalogue.of(pool)
     offered = {str(catalogue.predicate(row)) for row in catalogue.holding(pool, 0)}
     assert offered >= {'ngram("the cat")', 'starts("how")', 'prompt(topic, "pets")'}
-    assert not offered & {'ngram("the")', 'ngram("how the")', 'ngram("!")', 'prompt(topic, "it")'}
+    assert not offered & {
+        'ngram("the")',
+        'ngram("how the")',
+        'ngram("sat!")',
+        'prompt(topic, "it")',
+    }
 
 
 def test_suggestions_are_shared_and_new_and_name_the_likely_class():
@@ -56,3 +64,15 @@ def test_suggestions_are_shared_and_new_and_name_the_likely_class():
     fit = WORLD.fit(RECIPES["default"], WORLD.evidence(range(20), [rule]))
     assert rule.condition not in dict(suggest(fit, rule.docs[:5]))
     assert suggest(fit, []) == []
+
+
+def test_a_prompt_word_leans_only_as_far_as_the_texts_that_use_it():
+    texts = ["refund due", "refund late", "pay me", "pay up", "it broke", "it fell"]
+    pool = pool_of(texts, np.ones((6, 2)), [["refund", "ascii"]] * 4 + [["pay"]] * 2)
+    catalogue, own = Catalogue.of(pool), np.array([1, 1, 1, 1, 0, 0.0])
+    rows = catalogue.holding(pool, 2)
+    lean = dict(
+        zip(map(str, map(catalogue.predicate, rows)), catalogue.lean(rows, own), strict=True)
+    )
+    assert lean['prompt(topic, "refund")'] > 0.99 and lean['ngram("pay")'] > 0.99
+    assert lean['prompt(topic, "ascii")'] < 0
