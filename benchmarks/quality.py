@@ -60,9 +60,9 @@ ROWS = {
     "rare-margin": Row(margin, ["sms-rare"]),
     "interval": Row(partial(session, recipe="interval", free=20), seeds=2),
     "tiny": Row(partial(session, student="tiny"), seeds=1),
-    "saisho": Row(partial(session, recipe="saisho", budget=10), RULED, 2),
-    "saisho-active": Row(partial(session, recipe="saisho-active", budget=10), RULED, 2),
-    "saisho-semantic": Row(partial(session, recipe="saisho-semantic", budget=10), RULED, 2),
+    "saisho": Row(partial(session, recipe="saisho", budget=10), RULED),
+    "saisho-active": Row(partial(session, recipe="saisho-active", budget=10), RULED),
+    "saisho-semantic": Row(partial(session, recipe="saisho-semantic", budget=10), RULED),
     "setfit": Row(setfit, SHORT, 1),
     "finetune": Row(partial(session, student="finetune"), ["youtube", "trec"], 1),
 }

@@ -1,6 +1,7 @@
 """The baselines of the quality benchmark: margin sampling, Snorkel and SetFit."""
 
 import tempfile
+import warnings
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -45,6 +46,7 @@ def margin(
     at random until it has seen two classes."""
     from sklearn.linear_model import LogisticRegression
 
+    warnings.filterwarnings("ignore", "The number of unique classes")
     (pool, gold, test), rng = _features(name, features), np.random.default_rng(seed)
     classes, test_gold = np.unique(gold), data.task(name).test_gold
     docs = [doc for c in classes for doc in rng.permutation(np.flatnonzero(gold == c))[:free]]
@@ -95,6 +97,7 @@ def snorkel(name: str, seed: int) -> Figures:
 
 def setfit(name: str, seed: int) -> Figures:
     """SetFit on the same encoder with 100 random labels: 20 pairs of each kind per text."""
+    import torch
     from datasets import Dataset
     from setfit import SetFitModel, Trainer, TrainingArguments
 
@@ -106,10 +109,14 @@ def setfit(name: str, seed: int) -> Figures:
     }
     model = SetFitModel.from_pretrained(ENGLISH["encoder"])
     model.model_body.max_seq_length = 64
+    native = torch.cpu._is_avx512_bf16_supported()
     with tempfile.TemporaryDirectory() as scratch:
         arguments = TrainingArguments(
             scratch, num_iterations=20, seed=seed, save_strategy="no", report_to="none"
         )
-        Trainer(model, arguments, train_dataset=Dataset.from_dict(train)).train()
+        trainer = Trainer(model, arguments, train_dataset=Dataset.from_dict(train))
+        with torch.autocast("cpu", torch.bfloat16, enabled=native, cache_enabled=False):
+            trainer.train_embeddings(train["text"], train["label"])
+        trainer.train_classifier(train["text"], train["label"])
     predicted = model.predict([f"query: {text}" for text in task.test_texts])
     return {"macro_f1": Score.of(task.test_gold, list(map(str, predicted))).macro_f1}
