@@ -4,6 +4,7 @@ import threading
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from interval.engine.library import Library
 from interval.engine.state import State
 from interval.errors import Conflict, NotFound, quote
 from interval.features.pool import Corpus, Pool
+from interval.features.prompts import load_prompter
 from interval.learning.evidence import Evidence, Judgement
 from interval.rules import Condition, Rule, matching, parse_condition
 from interval.selection.turn import Fit
@@ -137,6 +139,8 @@ class Engine:
     def _refit(self, name: str) -> tuple[State, Fit]:
         from interval.selection.recipes import choose_recipe
 
+        if self.live:  # it takes two seconds, which pass anyway while the first texts are indexed
+            import_module("hdbscan")
         recipe, pool = choose_recipe(name), self.pool()
         with self.failures.watching("training"), one_core:
             state = self.state()
@@ -182,9 +186,12 @@ class Engine:
             )
             for known, docs in zip(rules, matches, strict=True)
         ]
+        descriptions = self.library().descriptions(classes)
+        if self.live:  # another process indexes the texts, so this one can let 700 MB go
+            load_prompter.cache_clear()
         return Evidence(
             classes.names,
-            self.library().descriptions(classes),
+            descriptions,
             np.array([entry.doc for entry in labels], np.int64),
             np.array([classes.position(entry.class_id) for entry in labels], np.int64),
             judgements,

@@ -12,6 +12,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from itertools import starmap
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from interval.engine.jobs import Failures
 from interval.engine.library import Library
 from interval.engine.state import State
 from interval.errors import IntervalError, Unavailable
+from interval.features.hiding import hidden
 from interval.store import FILE, Store, log
 
 JOB = "indexing"
@@ -164,7 +166,12 @@ def _main(folder: Path) -> None:
         os.nice(19)
     try:
         store = Store(folder / FILE)
-        build(store, Library(store, store.get("revision")), lambda: False)
+        library = Library(store, store.get("revision"))
+        # spaCy loads torch if it can, at a cost of a second and 300 MB. Few pipelines use it.
+        if not (library.settings.pipeline or "").endswith("_trf"):
+            with hidden("torch"):
+                import_module("spacy")
+        build(store, library, lambda: False)
     except KeyboardInterrupt:
         sys.exit(1)
     except Exception as error:

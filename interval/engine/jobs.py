@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
@@ -93,12 +94,15 @@ class Latest(Generic[T]):
         self._computing = threading.Lock()
         self._worker = ThreadPoolExecutor(1, "interval")
         self._queued: Future[T] | None = None
+        self._took = self._finished = 0.0
 
     def fresh(self) -> T:
         with self._computing:
             stamp = self._stamp()
             if self._ready is None or self._ready[0] != stamp:
+                start = time.monotonic()
                 self._ready = (stamp, self._compute())
+                self._took, self._finished = time.monotonic() - start, time.monotonic()
             return self._ready[1]
 
     def refresh(self) -> Future[T]:
@@ -114,6 +118,15 @@ class Latest(Generic[T]):
             return self.fresh()
         if self._ready[0] != self._stamp():
             wait([self.refresh()], patience)
+        return self._ready[1]
+
+    def cheap(self, patience: float) -> T:
+        """Like `recent`, for a value that matters less than the next question. A slow one is not
+        waited for, and is recomputed for no more than a fifth of the time."""
+        if self._ready is None or self._took < 2 * patience:
+            return self.recent(patience)
+        if time.monotonic() > self._finished + 4 * self._took and not self._computing.locked():
+            self.refresh()
         return self._ready[1]
 
     def close(self) -> None:

@@ -5,7 +5,6 @@ importing torch, runs the last layer at a prompt's blank alone, and allows 8-bit
 scale per token, so that a text's vector does not depend on the texts batched with it.
 """
 
-import sys
 import threading
 from pathlib import Path
 from typing import Any
@@ -14,14 +13,13 @@ import numpy as np
 from joblib import cpu_count as usable_cores
 from safetensors.numpy import load_file
 
+from interval.features.hiding import hidden
+
 # OpenVINO's model converter reports each import to its maker. We need only the runtime, whose
 # package carries on when the converter cannot be imported.
-_had_converter = sys.modules.setdefault("openvino.tools.ovc", None) is not None  # type: ignore[arg-type]
-import openvino as ov  # noqa: E402
-from openvino import opset13 as op  # noqa: E402
-
-if not _had_converter:
-    del sys.modules["openvino.tools.ovc"]
+with hidden("openvino.tools.ovc"):
+    import openvino as ov
+    from openvino import opset13 as op
 
 FAMILIES = ("bert", "roberta", "xlm-roberta", "distilbert")
 

@@ -3,7 +3,8 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import regex
 
@@ -20,7 +21,8 @@ _WORD = regex.compile(rf"[[\w]--[{_UNSPACED}]]+|[{_UNSPACED}]\p{{M}}*|\S", regex
 _ASCII_WORD = re.compile(r"\w+|\S")
 # Invisible characters, emoji modifiers, and Arabic's optional vowel marks and stretching.
 _IGNORED = regex.compile(r"[\p{Cf}\p{Variation_Selector}\p{Emoji_Modifier}\u064b-\u0652\u0640]")
-_PIECE = regex.compile(rf"{_MARKUP.pattern}|\X")
+# Plain characters that no accent follows, or else one character as a reader sees it.
+_RUN = regex.compile(r"[\0-\x7f]+(?![^\0-\x7f])|\X")
 
 
 def _unmark(match: re.Match[str]) -> str:
@@ -52,14 +54,28 @@ def words(text: str) -> list[str]:
     return (_ASCII_WORD if folded.isascii() else _WORD).findall(folded)
 
 
+def _pieces(text: str) -> Iterator[tuple[str, Iterable[int], Iterable[int]]]:
+    """The cleaned and folded text in pieces, with where each character started and ended."""
+    at = 0
+    for markup in [*_MARKUP.finditer(text), None]:
+        for run in _RUN.finditer(text, at, markup.start() if markup else len(text)):
+            start, stop, folded = run.start(), run.end(), fold(run.group())
+            if run.group().isascii():
+                yield folded, range(start, stop), range(start + 1, stop + 1)
+            else:
+                yield folded, [start] * len(folded), [stop] * len(folded)
+        if markup:
+            folded, at = fold(_unmark(markup)), markup.end()
+            yield folded, [markup.start()] * len(folded), [at] * len(folded)
+
+
 def located_words(text: str) -> Iterator[tuple[str, int, int]]:
     """Each of `words(text)` with its start and end in the original text."""
-    parts, origins = [], []
-    for piece in _PIECE.finditer(text):
-        parts.append(fold(clean(f" {piece.group()}")[1:]))
-        origins += [piece.span()] * len(parts[-1])
-    for word in _WORD.finditer("".join(parts)):
-        yield word.group(), origins[word.start()][0], origins[word.end() - 1][1]
+    parts, *places = zip(("", (), ()), *_pieces(text), strict=True)
+    starts, ends = (list(chain.from_iterable(each)) for each in places)
+    folded = "".join(parts)
+    for word in (_ASCII_WORD if folded.isascii() else _WORD).finditer(folded):
+        yield word.group(), starts[word.start()], ends[word.end() - 1]
 
 
 def phrase(parts: list[str] | tuple[str, ...]) -> str:

@@ -36,7 +36,7 @@ class Predictions:
         if not engine.live:
             usable_pool(engine)  # the stamp changes as texts are indexed
         elif self._last and self._last.classes == names:
-            return self._latest.recent(_PATIENCE)
+            return (self._latest.recent if wait else self._latest.cheap)(_PATIENCE)
         elif not wait:
             self._latest.refresh()
             return None

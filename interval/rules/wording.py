@@ -47,16 +47,14 @@ def describe(condition: Condition, templates: Mapping[str, Template]) -> list[Se
             return [(negated, stressed), *rest]
         return [("are not ones that (", False), *describe(part, templates), (")", False)]
     segments: list[Segment] = []
-    opening = None
+    previous: list[Segment] = []
     for part in condition.parts:
         inner = describe(part, templates)
         # "mention A and B", rather than "mention A and mention B".
-        before, opening = (
-            opening,
-            inner[0] if isinstance(part, Predicate) and inner[-1][1] else None,
-        )
-        if opening and opening == before and len(inner) > 1:
-            inner = inner[1:]
+        opening = inner[:-1] if isinstance(part, Predicate) and inner[-1][1] else []
+        if opening and opening == previous:
+            inner = inner[-1:]
+        previous = opening
         if not isinstance(part, Predicate | Not):
             inner = [("(", False), *inner, (")", False)]
         joint = " and " if isinstance(condition, And) else " or "

@@ -3,6 +3,7 @@
 import logging
 import os
 import socket
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -42,6 +43,9 @@ def run(
     host = _EVERYWHERE.get(host, host)
     host = f"[{host}]" if ":" in host else host
     app = create_app(folder, token, [host, *own_names, *hosts, *hosts_from()])
+    # A request gives up the interpreter at each SQL call, and by default would then wait 5 ms to
+    # get it back from a refit.
+    sys.setswitchinterval(0.0005)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     with closing(app.extensions["interval"]) as workspace:
         workspace.start()
