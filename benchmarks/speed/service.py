@@ -91,7 +91,7 @@ def waiting() -> None:
                 server(f"/api/sessions/{server('/api/sessions', {'budget': 9})['id']}/next")
                 first = time.perf_counter() - start
             print(f"{size:,} texts: new {importing:.1f} s, then the first question {first:.1f} s")
-            common.borrow_features(folder, 0.5)  # the other half is indexed meanwhile
+            common.borrow_features(folder, max(0.1, 1 - 2500 / size))  # the rest is done meanwhile
             with serving(folder) as server:
                 report(f"{size:,} texts", server.teach(list(common.classes("agnews")), 60), server)
 

@@ -32,16 +32,14 @@ class Bag:
         return cls(bag.ids, bag.offsets, list(numbers))
 
     @classmethod
-    def joined(cls, bags: Sequence["Bag"]) -> "Bag":
+    def joined(cls, bags: Iterable["Bag"]) -> "Bag":
         numbers: dict[str, int] = defaultdict(count().__next__)
-        ids = [
-            np.fromiter(map(numbers.__getitem__, bag.names), np.int32)[bag.ids]
-            if bag.names
-            else bag.ids
-            for bag in bags
-        ]
-        lengths = np.concatenate([[0], *(np.diff(bag.offsets) for bag in bags)])
-        return cls(np.concatenate(ids), np.cumsum(lengths), list(numbers))
+        ids, lengths = [], [np.zeros(1, np.int64)]
+        for bag in bags:
+            renumbered = np.fromiter(map(numbers.__getitem__, bag.names), np.int32)
+            ids.append(renumbered[bag.ids] if bag.names else bag.ids)
+            lengths.append(np.diff(bag.offsets))
+        return cls(np.concatenate(ids), np.cumsum(np.concatenate(lengths)), list(numbers))
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Bag":

@@ -127,7 +127,7 @@ class Tagger:
     def tag(self, texts: Sequence[str]) -> tuple[Bag, np.ndarray]:
         """Each text's tags, such as "entity:MONEY", and where each first occurs."""
         read = [text[:READ_CHARACTERS] for text in texts]
-        with self._busy:
+        with self._busy, self.nlp.memory_zone():  # or spaCy keeps every word that it has seen
             found = list(map(self._tags, self.nlp.pipe(read, batch_size=32), read))
         spans = np.array([span for tags in found for span in tags.values()], np.int32)
         return Bag.of_names([list(tags) for tags in found]), spans.reshape(-1, 2)

@@ -11,6 +11,7 @@ import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -74,6 +75,8 @@ class Index:
         self.folder, self.texts, self.settings = folder, texts, settings
         self.chunks = _split(texts)
         self._ready = 0  # chunks
+        self._bags: dict[str, Bag] = {}  # by block, as far as it has been loaded
+        self._dense: Arrays = {}
         self.blocks: dict[str, tuple[object, Callable[[Sequence[str]], Arrays]]] = {
             "words": ("words", _words),
             "embedding": (settings.encoder, partial(_embedding, settings)),
@@ -124,7 +127,7 @@ class Index:
 
     def words(self) -> Bag:
         """The words of all the texts, which are ready long before their other features."""
-        return Bag.joined([Bag.from_arrays(self._read(chunk, "words")) for chunk in self.chunks])
+        return Bag.joined(Bag.from_arrays(self._read(chunk, "words")) for chunk in self.chunks)
 
     def wanted(self) -> list[tuple[Chunk, str]]:
         """What is missing, most urgent first: a sample to teach on, words to search, the rest."""
@@ -137,17 +140,37 @@ class Index:
             ),
         )
 
+    def _extend(self, block: str, chunks: list[Chunk]) -> None:
+        """Read more of a block. Earlier pools share its arrays, and stay as they are."""
+        known = self._bags.get(block)
+        spans = [self._dense[block]] if block == "tags" and known else []
+
+        def read(chunk: Chunk) -> Bag:
+            arrays = self._read(chunk, block)
+            if block == "tags":
+                spans.append(arrays["dense"])
+            elif block != "words":
+                if block not in self._dense:  # pages that are not written to take no memory
+                    shape = (len(self.texts), arrays["dense"].shape[1])
+                    self._dense[block] = np.empty(shape, np.float16)
+                self._dense[block][chunk.start : chunk.stop] = arrays["dense"]
+            return Bag.from_arrays(arrays)
+
+        fresh = (read(chunk) for chunk in chunks if chunk.start >= len(known or ()))
+        self._bags[block] = Bag.joined(chain([known] if known else [], fresh))
+        if spans:
+            self._dense[block] = np.concatenate(spans)
+
     def load(self, size: int | None = None) -> Pool:
         """The first `size` texts (a chunk's end) or all, computing whatever is not on disk."""
         chunks = [chunk for chunk in self.chunks if size is None or chunk.stop <= size]
-        bags, dense = {}, {}
         for block in self.blocks:
-            parts = [self._read(chunk, block) for chunk in chunks]
-            bags[block] = Bag.joined([Bag.from_arrays(part) for part in parts])
-            if "dense" in parts[0]:
-                dense[block] = np.concatenate([part["dense"] for part in parts])
+            self._extend(block, chunks)
+        stop = chunks[-1].stop
+        bags = {block: bag.head(stop) for block, bag in self._bags.items()}
+        dense = {b: rows if b == "tags" else rows[:stop] for b, rows in self._dense.items()}
         return Pool(
-            self.texts[: chunks[-1].stop],
+            self.texts[:stop],
             self.settings,
             bags["words"],
             embedding=dense["embedding"],
