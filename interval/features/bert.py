@@ -172,7 +172,6 @@ class Compiled:
                 "INFERENCE_PRECISION_HINT": "bf16" if precision == "bf16" else "f32",
                 "NUM_STREAMS": str(workers),
                 "ENABLE_CPU_PINNING": "NO",
-                "SNIPPETS_MODE": "DISABLE",  # its fused attention is slower than the plain one
             },
         )
         self._local = threading.local()

@@ -8,6 +8,7 @@ from scipy import sparse
 from interval.features.bag import Bag
 
 PAIR_STRIDE = 1 << 20  # above any vocabulary's size, so a pair's code never equals a token's
+_SCATTER = 0x9E3779B97F4A7C1
 
 
 def term_codes(tokens: Bag) -> tuple[np.ndarray, np.ndarray]:
@@ -18,17 +19,31 @@ def term_codes(tokens: Bag) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate([ids, pairs]), np.concatenate([owners, owners[1:][paired]])
 
 
+def _look_up(codes: np.ndarray, found: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each found code is among `codes`, and whether it is there at all. A hash table settles
+    most, several times faster than the binary search that settles those that share a slot."""
+    size, listed = 8 << len(codes).bit_length(), np.append(codes, -1)
+    table = np.full(size, len(codes), np.int32)
+    table[codes * _SCATTER >> 20 & size - 1] = np.arange(len(codes))
+    columns = table[found * _SCATTER >> 20 & size - 1]
+    known = listed[columns] == found
+    shared = np.flatnonzero(~known & (columns < len(codes)))
+    columns[shared] = np.searchsorted(codes, found[shared])
+    known[shared] = listed[columns[shared]] == found[shared]
+    return columns, known
+
+
 def term_matrix(tokens: Bag, codes: np.ndarray, scales: np.ndarray) -> sparse.csr_array:
     """Texts × known terms: `scales` where a term is present, each row scaled to unit length."""
     found, owners = term_codes(tokens)
-    columns = np.searchsorted(codes, found)
-    known = np.append(codes, -1)[columns] == found
-    ones = np.ones(known.sum(), np.float32)
-    matrix = sparse.csr_array((ones, (owners[known], columns[known])), (len(tokens), len(codes)))
-    matrix.data = scales[matrix.indices]
-    lengths = np.sqrt(matrix.power(2).sum(axis=1))
-    matrix.data /= np.repeat(lengths, np.diff(matrix.indptr))
-    return matrix
+    columns, known = _look_up(codes, found)
+    cells = np.sort((owners.astype(np.int64) << 32 | columns)[known])
+    cells = cells[np.diff(cells, prepend=-1) > 0]  # a term counts once in a text
+    rows, columns = cells >> 32, cells.astype(np.int32)
+    values = scales[columns]
+    values /= np.sqrt(np.bincount(rows, values * values)).astype(np.float32)[rows]
+    starts = rows.searchsorted(np.arange(len(tokens) + 1)).astype(np.int32)
+    return sparse.csr_array((values, columns, starts), (len(tokens), len(codes)))
 
 
 @dataclass(frozen=True, eq=False)

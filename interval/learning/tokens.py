@@ -1,5 +1,6 @@
 """The `tiny` student's tokens: plain words, split without any model."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,8 +19,9 @@ _MOST_WORDS = 200_000
 def _split(texts: Sequence[str]) -> Any:
     import polars as pl
 
-    column = pl.col("text").str.replace_all(TAG, " ").str.normalize("NFKC").str.to_lowercase()
-    return pl.DataFrame({"text": texts}, {"text": pl.String}).select(column.str.extract_all(_WORD))
+    normal = [text if text.isascii() else unicodedata.normalize("NFKC", text) for text in texts]
+    column = pl.col("text").str.replace_all(TAG, " ").str.to_lowercase()
+    return pl.DataFrame({"text": normal}, {"text": pl.String}).select(column.str.extract_all(_WORD))
 
 
 class Vocabulary:
@@ -54,7 +56,7 @@ class Vocabulary:
         numbers = {word: number for number, word in enumerate(self.words)}
         tokenizer = Tokenizer(models.WordLevel(numbers, _UNKNOWN))
         tokenizer.normalizer = normalizers.Sequence(
-            [normalizers.Replace(Regex(TAG), " "), normalizers.NFKC(), normalizers.Lowercase()]
+            [normalizers.NFKC(), normalizers.Replace(Regex(TAG), " "), normalizers.Lowercase()]
         )
         tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(_WORD), "removed", invert=True)
         return tokenizer
