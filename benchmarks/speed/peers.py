@@ -89,7 +89,8 @@ def embedding() -> None:
         compare(what, ours, "sentence-transformers", seconds(partial(stock_encoder(), group)))
         best = min(backends[name], key=backends[name].get)
         compare(what, ours, f"its best back end, {best}", backends[name][best])
-        agreement = (encoder.embed(group[:50]) * stock_encoder()(group[:50])).sum(axis=1)
+        plain = [text.replace("<br />", " ") for text in group[:50]]  # we drop tags; it does not
+        agreement = (encoder.embed(plain) * stock_encoder()(plain)).sum(axis=1)
         print(f"lowest cosine with the peer: {agreement.min():.4f}")
 
 
