@@ -163,7 +163,7 @@ def _main(folder: Path) -> None:
 
     threading.Thread(target=follow_parent, daemon=True).start()
     if hasattr(os, "nice"):
-        os.nice(19)
+        os.nice(10)  # not the lowest priority, at which a busy machine would never get to it
     try:
         store = Store(folder / FILE)
         library = Library(store, store.get("revision"))
