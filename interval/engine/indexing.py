@@ -19,10 +19,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from interval.cluster import Mapper
-from interval.engine.jobs import Failures
+from interval.engine.jobs import Failures, explain
 from interval.engine.library import Library
 from interval.engine.state import State
-from interval.errors import IntervalError, Unavailable
+from interval.errors import Unavailable
 from interval.features.hiding import hidden
 from interval.store import FILE, Store, log
 
@@ -133,7 +133,7 @@ class Indexer:
             # A Python that is exiting refuses new threads, which is no failure of the job.
             threading.main_thread().join(0.2)
             if not self._stopped():
-                self._failures.record(JOB, _explain(error))
+                self._failures.record(JOB, explain(error))
 
     def _supervise(self) -> None:
         command = [sys.executable, "-P", "-m", __name__, str(self._store.file.parent)]
@@ -150,10 +150,6 @@ class Indexer:
                 if child.stdout and (said := child.stdout.read().decode(errors="replace")):
                     raise Unavailable(said)
         raise Unavailable(f"Its process keeps dying (code {child.returncode}). Free some memory.")
-
-
-def _explain(error: Exception) -> str:
-    return str(error) if isinstance(error, IntervalError) else f"{type(error).__name__}: {error}"
 
 
 def _main(folder: Path) -> None:
@@ -175,7 +171,7 @@ def _main(folder: Path) -> None:
     except KeyboardInterrupt:
         sys.exit(1)
     except Exception as error:
-        sys.stdout.buffer.write(_explain(error)[:1000].encode(errors="replace"))
+        sys.stdout.buffer.write(explain(error)[:1000].encode(errors="replace"))
         sys.exit(1)
 
 

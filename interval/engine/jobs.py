@@ -46,6 +46,10 @@ class _OneCore:
 one_core = _OneCore()
 
 
+def explain(error: Exception) -> str:
+    return str(error) if isinstance(error, IntervalError) else f"{type(error).__name__}: {error}"
+
+
 class Failures:
     """The last failure of each job. It is also kept on disk, for `status` in another process."""
 
@@ -75,12 +79,10 @@ class Failures:
     def watching(self, job: str) -> Iterator[None]:
         try:
             yield
-        except IntervalError as error:
-            self.record(job, str(error))
-            raise
         except Exception as error:
-            _log.exception("%s failed", job)
-            self.record(job, f"{type(error).__name__}: {error}")
+            if not isinstance(error, IntervalError):
+                _log.exception("%s failed", job)
+            self.record(job, explain(error))
             raise
         self.clear(job)
 
