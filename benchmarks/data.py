@@ -15,14 +15,11 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.special import softmax
 
+from interval.corpus.bag import Bag
 from interval.evaluation.scoring import HeldOut
-from interval.features.bag import Bag
-from interval.features.encoder import Encoder
-from interval.features.index import Index
+from interval.features.cache import FeatureCache
 from interval.features.settings import AUTO, Settings
-from interval.learning.model import Model
 from interval.project import Project
 
 HERE = Path(__file__).resolve().parent
@@ -75,28 +72,15 @@ def project(task: Task, seed: int = 0, encoder: str = AUTO) -> Iterator[Project]
             for directory in (CACHE / "features", folder / "cache"):
                 directory.mkdir(parents=True, exist_ok=True)
             (folder / "cache" / "features").symlink_to(CACHE / "features")
-            made.engine.pool(None)
+            made.current.indexed(progress=lambda *_: None)
             yield made
 
 
-class CachedTest(HeldOut):
+def held_out(task: Task, settings: Settings) -> HeldOut:
     """Scores from cached embeddings alone. `Model.predict` would also embed each close call again
     in full precision, which takes longer than the whole session."""
-
-    @classmethod
-    def of(cls, task: Task, settings: Settings) -> "CachedTest":
-        index = Index(CACHE / "features", task.test_texts, settings)
-        parts = [index._read(chunk, "embedding") for chunk in index.chunks]
-        pieces = Bag.joined([Bag.from_arrays(part) for part in parts])
-        embedding = np.vstack([part["dense"] for part in parts]).astype(np.float32)
-        return cls(task.test_texts, task.test_gold, (pieces, embedding))
-
-    def proba(self, model: Model, encoder: Encoder) -> np.ndarray:
-        if model.reader is not encoder:
-            return model.predict_proba(self.texts)
-        return quick_proba(model, *self._features(encoder))
-
-
-def quick_proba(model: Model, pieces: Bag, embedding: np.ndarray) -> np.ndarray:
-    order = [model.classes.index(name) for name in model.classes_]
-    return softmax(model.head.logits(pieces, embedding)[:, order], axis=1)
+    cache = FeatureCache(CACHE / "features", task.test_texts, settings)
+    blocks = [cache.read(chunk, "embedding") for chunk in cache.chunks]
+    embedding = np.vstack([block.dense for block in blocks]).astype(np.float32)
+    features = Bag.joined(block.bag for block in blocks), embedding
+    return HeldOut(task.test_texts, task.test_gold, features, recheck=0)

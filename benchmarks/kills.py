@@ -61,7 +61,7 @@ def check(folder: Path, acknowledged: dict[int, str]) -> int:
         shutil.rmtree(imported)
     assert interval.load(folder / "model").predict(["the server is down"])[0] in CLASSES
     with interval.Project.open(folder / "project") as project:
-        assert project.engine.store.read("PRAGMA integrity_check") == [("ok",)]
+        assert project.store.read("PRAGMA integrity_check") == [("ok",)]
         project.wait()
         return len(acknowledged.items() - project.labels.items())
 

@@ -12,9 +12,9 @@ from quality_runs import Figures, add_published_rules
 import data
 from interval.evaluation.scoring import Score
 from interval.features.settings import ENGLISH
-from interval.learning.model import Model
-from interval.learning.space import unit
-from interval.learning.students import train_head
+from interval.students.model import Model
+from interval.students.training import train_head
+from interval.teachers.space import unit
 
 
 @cache
@@ -22,15 +22,15 @@ def _features(name: str, kind: str) -> tuple[Any, np.ndarray, Any]:
     """The distinct texts' features and gold labels, and the test texts' features."""
     task = data.task(name)
     with data.project(task) as project:
-        pool = project.engine.pool(None)
-        gold = np.array(task.gold)[project.engine.library().docs.first_row]
+        pool = project.current.indexed().pool
+        gold = np.array(task.gold)[project.current.snapshot().corpus.first_row]
     if kind == "tfidf":
         from sklearn.feature_extraction.text import TfidfVectorizer
 
         terms = TfidfVectorizer(min_df=2, sublinear_tf=True)
         return terms.fit_transform(pool.texts), gold, terms.transform(task.test_texts)
     centre = pool.embedding.mean(0, np.float32)
-    test = data.CachedTest.of(task, pool.settings).features[1]
+    test = data.held_out(task, pool.settings).features[1]
     return unit(pool.embedding - centre), gold, unit(test - centre)
 
 
@@ -83,15 +83,17 @@ def snorkel(name: str, seed: int) -> Figures:
     task = data.task(name)
     with data.project(task, seed) as project:
         add_published_rules(project, name)
-        fit = project.engine.fit("majority")[1]
+        fit = project.current.fitted("majority").fit
         pool, classes = fit.pool, fit.evidence.classes
-        votes = project.vote_matrix(classes)[project.engine.library().docs.first_row].astype(int)
+        votes = project.vote_matrix(classes)[project.current.snapshot().corpus.first_row].astype(
+            int
+        )
     label_model = LabelModel(len(classes), verbose=False)
     label_model.fit(votes, n_epochs=500, seed=seed, progress_bar=False)
     soft = label_model.predict_proba(votes)
     soft[(votes < 0).all(1)] = 1 / len(classes)
-    head = train_head(pool, fit.evidence, _Table(soft), pool.pieces, pool.embedding)
-    test = data.CachedTest.of(task, pool.settings)
+    head = train_head(pool, fit.evidence, _Table(soft))
+    test = data.held_out(task, pool.settings)
     return {"macro_f1": test.score(Model(classes, head, pool.encoder), pool.encoder).macro_f1}
 
 

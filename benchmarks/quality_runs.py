@@ -7,12 +7,14 @@ import numpy as np
 
 import data
 from interval.evaluation.expert import SimulatedExpert
+from interval.evaluation.scoring import HeldOut
 from interval.evaluation.simulate import Result, give_free_labels, teach
+from interval.features.families import Block
 from interval.features.settings import AUTO
-from interval.learning.audit import Estimate
-from interval.learning.model import Model
 from interval.project import Project
 from interval.rules import Predicate, Rule
+from interval.students.audit import Estimate
+from interval.students.model import Model
 
 Figures = dict[str, Any]
 
@@ -43,10 +45,12 @@ def session(
     """A simulated session. Any other encoder than the default is the only dense feature."""
     task = named(data.task(name), classes)
     with data.project(task, seed, encoder) as project:
-        pool = project.engine.pool(None)
+        pool = project.current.indexed().pool
         if encoder != AUTO:
+            for name in pool.prompt_states:
+                pool.blocks[f"prompt:{name}"] = Block(pool.bag("prompt", name))
             pool.prompt_states.clear()
-        test = data.CachedTest.of(task, pool.settings)
+        test = data.held_out(task, pool.settings)
         give_free_labels(project, task.gold, free, seed)
         taught = project.session(budget, "simulated", **options)
         expert = SimulatedExpert(
@@ -63,9 +67,10 @@ def session(
         return figures
 
 
-def _on_test(model: Model, test: data.CachedTest, task: data.Task, project: Project) -> Figures:
+def _on_test(model: Model, test: HeldOut, task: data.Task, project: Project) -> Figures:
     """Calibration in ten bins of confidence, and how the rarest class fared."""
-    predicted, confidence = map(np.array, model.decide(test.proba(model, model.reader)))
+    decided = test.decide(model, model.reader)
+    predicted, confidence = decided.labels, decided.confidence
     gold, rarest = np.array(test.gold), min(task.classes, key=task.gold.count)
     right = predicted == gold
     gaps = np.bincount((confidence * 10).astype(int).clip(0, 9), confidence - right)
@@ -80,11 +85,9 @@ def _on_test(model: Model, test: data.CachedTest, task: data.Task, project: Proj
 
 def _audits_held(project: Project, task: data.Task, seed: int) -> float:
     """How many in 100 audits of 50 random texts hold the accuracy on all unlabelled texts."""
-    engine, model = project.engine, project.model()
-    pool, rng = engine.pool(None), np.random.default_rng(seed)
-    probs = data.quick_proba(model, pool.pieces, pool.embedding.astype(np.float32))
-    right = np.array(model.decide(probs)[0]) == np.array(task.gold)[engine.library().docs.first_row]
-    right = np.delete(right, list(engine.state().labels))
+    now, rng = project.current.trained(), np.random.default_rng(seed)
+    right = now.survey().labels == np.array(task.gold)[now.corpus.first_row]
+    right = np.delete(right, list(now.state.labels))
     audits = [Estimate.of(rng.choice(right, 50, replace=False).sum(), 50) for _ in range(200)]
     return 100 * np.mean([audit.low <= right.mean() <= audit.high for audit in audits])
 
@@ -102,8 +105,8 @@ def published_rules(name: str, seed: int, recipe: str, classes: str = "descripti
     with data.project(task, seed) as project:
         add_published_rules(project, name)
         project.session(recipe=recipe)  # makes it the project's recipe
-        pool = project.engine.pool(None)
-        score = data.CachedTest.of(task, pool.settings).score(project.model(), pool.encoder)
+        pool = project.current.indexed().pool
+        score = data.held_out(task, pool.settings).score(project.model(), pool.encoder)
         return {"macro_f1": score.macro_f1}
 
 
@@ -112,6 +115,6 @@ def all_labels(name: str, seed: int, encoder: str = AUTO) -> Figures:
     task = data.task(name)
     with data.project(task, seed, encoder) as project:
         give_free_labels(project, task.gold, len(task.gold), seed)
-        pool = project.engine.pool(None)
-        score = data.CachedTest.of(task, pool.settings).score(project.model(), pool.encoder)
+        pool = project.current.indexed().pool
+        score = data.held_out(task, pool.settings).score(project.model(), pool.encoder)
         return {"macro_f1": score.macro_f1}

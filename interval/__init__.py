@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 from interval.errors import IntervalError
 
 if TYPE_CHECKING:
-    from interval.engine.queries import Query
     from interval.evaluation.simulate import simulate
-    from interval.learning.export import load
-    from interval.learning.model import Model
     from interval.project import Project
     from interval.rules import Rule, parse_rule
-    from interval.session import Session
+    from interval.students.export import load
+    from interval.students.model import Model
+    from interval.teaching.queries import Query
+    from interval.teaching.session import Session
 
 __all__ = [
     "IntervalError",
@@ -28,12 +28,12 @@ __all__ = [
 
 # Imported on first use, so that `import interval` is instant and a model loads no teaching code.
 _HOMES = {
-    "Model": "learning.model",
+    "Model": "students.model",
     "Project": "project",
-    "Query": "engine.queries",
+    "Query": "teaching.queries",
     "Rule": "rules",
-    "Session": "session",
-    "load": "learning.export",
+    "Session": "teaching.session",
+    "load": "students.export",
     "parse_rule": "rules",
     "simulate": "evaluation.simulate",
 }

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from interval import cluster, files
+from interval.corpus.words import is_empty
 from interval.errors import Conflict, IntervalError, quote
-from interval.learning import export
-from interval.learning.model import Model
-from interval.learning.tokens import Vocabulary
 from interval.store import FILE
-from interval.store.docs import is_empty
+from interval.students import export
+from interval.students.model import Model
+from interval.students.tokens import Vocabulary
 
 PathLike = str | os.PathLike[str]
 _PARTS = (".csv", ".tsv", ".parquet", ".jsonl")
@@ -82,11 +82,11 @@ def _load_version(folder: Path, _written: int) -> Model:
 
 
 def _classify(folder: Path, texts: list[str]) -> tuple[list[Any], list[Any]]:
-    model = _load(folder)
-    decided: tuple[list[Any], list[Any]] = model.decide(model.predict_proba(texts))
+    decided = _load(folder).decide(texts)
+    labels, confidence = decided.labels.tolist(), decided.confidence.tolist()
     for at in (at for at, text in enumerate(texts) if is_empty(text)):
-        decided[0][at] = decided[1][at] = None
-    return decided
+        labels[at] = confidence[at] = None
+    return labels, confidence
 
 
 def _stream(

@@ -2,9 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,46 +11,85 @@ import numpy as np
 
 from interval import cluster, files
 from interval.atomic import replacing
-from interval.engine import functions, importing
-from interval.engine.core import Engine
-from interval.engine.groups import Group, pick_group
-from interval.engine.indexing import Progress
-from interval.engine.state import OWNER
-from interval.engine.status import Status, status
-from interval.errors import IntervalError, quote
+from interval.corpus.incoming import Incoming
+from interval.corpus.words import loose
+from interval.errors import Conflict, IntervalError, NotFound, quote
 from interval.features.settings import AUTO
-from interval.rules import Condition, Rule, matching, parse_condition
-from interval.session import Session
-from interval.store import FILE, Entry, docs
+from interval.history import revising
+from interval.history.classes import ClassId
+from interval.history.events import OWNER, Answer, Imported, Merged, Settled, Undone
+from interval.history.known import KnownRule
+from interval.rules import Condition, Rule, matching
+from interval.rules.wording import Segment
+from interval.store import FILE, Store, require_plain_target, rows, sessions
+from interval.store.invitations import Invitation, Invitations
+from interval.students.audit import Audit
+from interval.teaching import functions, importing
+from interval.teaching.current import Current
+from interval.teaching.groups import Group, pick_group
+from interval.teaching.indexing import Progress
+from interval.teaching.queries import Example
+from interval.teaching.rulebook import Rulebook
+from interval.teaching.session import Session
+from interval.teaching.status import Status, status
 
-if TYPE_CHECKING:  # these load SciPy, which `status` and `label` have no use for
-    from interval.engine.rulebook import Rulebook
-    from interval.engine.training import Students
-    from interval.learning.audit import Audit
-    from interval.learning.model import Model
+if TYPE_CHECKING:  # it loads SciPy, which `status` and `label` have no use for
+    from interval.students.model import Model
+
+# The plain values that a project takes and gives, for the interfaces above it.
+__all__ = [
+    "OWNER",
+    "Audit",
+    "ClassId",
+    "Example",
+    "Group",
+    "KnownRule",
+    "Project",
+    "Segment",
+    "Status",
+]
 
 PathLike = str | os.PathLike[str]
+Name = str | int  # a class's name, or its `ClassId`
+
+
+def contents(folder: Path) -> str:
+    """What a folder holds: a "project", a "model", "nothing" yet, or "other" things."""
+    if (folder / FILE).is_file():
+        return "project"
+    from interval.students.export import is_model
+
+    return "model" if is_model(folder) else "nothing" if importing.is_vacant(folder) else "other"
 
 
 class Project:
     """Make one with `create` or `open`. Threads and processes may use one project at once."""
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine, self.folder = engine, engine.folder
+    def __init__(self, folder: PathLike, live: bool = False) -> None:
+        self.folder = Path(folder).resolve()
+        if not (self.folder / FILE).is_file():
+            raise NotFound(
+                f"There is no project in {quote(str(folder))}. Check the path, or create one "
+                "with 'interval new'."
+            )
+        self.store = Store(self.folder / FILE)
+        self.current = Current(self.store, live)  # the source of snapshots
+        self.log, self.rules = self.current.log, Rulebook(self.current)
+        self.invitations = Invitations(self.store)
 
     @classmethod
     def create(
         cls,
         folder: PathLike,
         source: Any,
-        classes: Mapping[str, str] | Sequence[str] | None = None,
+        classes: Mapping[str, str] | Sequence[Any] | Path | None = None,
         seed: int = 0,
         *,
         encoder: str = AUTO,
         prompt_model: str | None = AUTO,
         pipeline: str | None = AUTO,
         language: str = AUTO,
-        templates: Mapping[str, Any] | None = None,
+        templates: Mapping[str, Any] | Path | None = None,
         top_k: int = 10,
         **reading: Any,
     ) -> "Project":
@@ -60,7 +98,7 @@ class Project:
         importing.require_vacant(Path(folder))
         importing.create(
             Path(folder),
-            importing.Incoming.read(source, **reading),
+            Incoming.read(source, **reading),
             classes,
             seed,
             language=language,
@@ -75,13 +113,11 @@ class Project:
     @classmethod
     def open(cls, folder: PathLike, live: bool = False) -> "Project":
         """`live` suits a person waiting: it uses what is ready and does the rest meanwhile."""
-        return cls(Engine(Path(folder), live))
+        return cls(folder, live)
 
     def close(self) -> None:
         """Stop background work. Nothing is lost without this."""
-        if "students" in self.__dict__:
-            self.students.close()
-        self.engine.close()
+        self.current.close()
 
     def __enter__(self) -> "Project":
         return self
@@ -93,38 +129,37 @@ class Project:
         return f"<Project {str(self.folder)!r} of {len(self):,} texts>"
 
     def __len__(self) -> int:
-        return docs.count_rows(self.engine.store)
+        return rows.count_rows(self.store)
 
     def text(self, text_id: int) -> str:
-        texts = self.engine.library().docs
-        return texts.texts[texts.doc(text_id)]
+        corpus = self.current.snapshot().corpus
+        return corpus.texts[corpus.doc(text_id)]
 
     def add_texts(self, source: Any, **reading: Any) -> range:
         """Append another file's rows; returns their ids."""
-        store = self.engine.store
-        incoming = importing.Incoming.read(source, prefer=store.get("text_columns"), **reading)
-        with self.engine.writing() as (state, entries):
+        incoming = Incoming.read(source, prefer=self.store.get("text_columns"), **reading)
+        with self.log.writing() as (state, said):
             first = len(self)
-            entries += importing.extend(store, incoming, state.classes)
+            said += importing.extend(self.store, incoming, state.classes)
         return range(first, first + len(incoming.texts))
 
     def configure(self, **changes: Any) -> None:
         """Change the encoder, prompt_model or pipeline, or add templates. Answers are kept."""
-        engine = self.engine
-        settings = engine.library().settings.changed(**changes)
-        with engine.writing() as (state, _):
-            for condition in state.seen_conditions:
-                matching.check(parse_condition(condition), settings, state.function_votes)
-            engine.store.set(settings=asdict(settings), revision=engine.store.get("revision") + 1)
+        settings = self.current.snapshot().settings.changed(**changes)
+        with self.log.writing() as (state, _):
+            for rule in self.rules:
+                if faults := matching.faults(rule.condition, settings, state.function_votes):
+                    raise Conflict(f"The rule {rule} is in use. Switch it off first. {faults}")
+            self.store.set(settings=asdict(settings), revision=self.store.get("revision") + 1)
 
     def status(self) -> Status:
-        return status(self.engine)
+        return status(self.current)
 
     def index(
         self, progress: Progress | None = None, engine: str = "local", scheduler: str | None = None
     ) -> None:
         """Compute the features that are missing, here or on a Dask cluster."""
-        indexer = self.engine.indexer
+        indexer = self.current.indexer
         with cluster.mapping(engine, scheduler) as mapper:
             usual, indexer.mapper = indexer.mapper, mapper
             try:
@@ -134,63 +169,79 @@ class Project:
 
     def wait(self, progress: Progress | None = None) -> None:
         """Return once indexing and training have caught up."""
-        self.engine.pool(None, progress)
-        if len(self.classes) >= 2:
+        if len(self.current.indexed(None, progress).state.classes) >= 2:
             self.model()
 
     def backup(self, folder: PathLike) -> None:
         """Copy the project, without its caches, to a new folder. It may be in use meanwhile."""
         importing.require_vacant(Path(folder))
         with replacing(Path(folder) / FILE) as draft:
-            self.engine.store.copy_to(draft)
+            self.store.copy_to(draft)
 
     @property
     def classes(self) -> list[str]:
         """The class names, sorted: the order of `predict_proba`."""
-        return sorted(self.engine.state().classes.names)
+        return sorted(self.log.state().classes.names)
 
     def add_class(self, name: str, description: str = "") -> None:
-        with self.engine.writing() as (state, entries):
-            entries += state.classes.additions([(name, description)], OWNER)
+        with self.log.writing() as (state, said):
+            said += state.classes.additions([(name, description)])
 
-    def rename_class(self, name: str, new_name: str | None, description: str | None = None) -> None:
+    def rename_class(
+        self, name: Name, new_name: str | None, description: str | None = None
+    ) -> None:
         """Give a class a new name, a new description or both."""
-        with self.engine.writing() as (state, entries):
-            old = state.classes.named(name)
+        with self.log.writing() as (state, said):
+            old = state.classes.named(name, merged=False)
             new_name = old.name if new_name is None else new_name
             description = old.description if description is None else description
-            entries.append(state.classes.entry(old.id, new_name, description, OWNER))
+            said.append(state.classes.naming(old.id, new_name, description))
 
-    def merge_classes(self, name: str, into: str) -> None:
-        with self.engine.writing() as (state, entries):
-            gone, kept = state.classes.named(name), state.classes.named(into)
+    def merge_classes(self, name: Name, into: Name) -> None:
+        with self.log.writing() as (state, said):
+            gone, kept = state.classes.named(name, merged=False), state.classes.named(into)
             if gone == kept or len(state.classes) <= 2:
                 raise IntervalError(
-                    f"Cannot merge {quote(name)} into {quote(into)}. Choose two different "
-                    "classes, and keep at least two."
+                    f"Cannot merge {quote(gone.name)} into {quote(kept.name)}. Choose two "
+                    "different classes, and keep at least two."
                 )
-            entries.append(Entry("merge", OWNER, class_id=gone.id, target=kept.id))
+            said.append(Merged(class_id=gone.id, into=kept.id))
 
-    def label(self, text_id: int, label: str | None, expert: str = OWNER) -> None:
-        """Label a text outside any budget, whatever it had before. None removes its label."""
-        doc = self.engine.library().docs.doc(text_id)
-        with self.engine.writing() as (state, entries):
+    def label(self, text_id: int, label: Name | None, expert: str = OWNER) -> None:
+        """Settle a text's label outside any budget: no vote overturns it. None removes it."""
+        doc = self.current.snapshot().corpus.doc(text_id)
+        with self.log.writing() as (state, said):
             class_id = None if label is None else state.classes.named(label).id
-            entries.append(Entry("settle", expert, doc, class_id))
+            said.append(Settled(expert=expert, doc=doc, class_id=class_id))
 
     @property
     def labels(self) -> dict[int, str]:
         """The labels given, after undos, by text id. Repeats of a text share its label."""
-        state, texts = self.engine.state(), self.engine.library().docs
-        rows = texts.rows(list(state.labels))
-        pairs = zip(rows.tolist(), texts.of_row[rows].tolist(), strict=True)
-        return {row: state.classes.of(state.labels[doc].class_id).name for row, doc in pairs}
+        now = self.current.snapshot()
+        ids = now.corpus.rows(list(now.state.labels))
+        pairs = zip(ids.tolist(), now.corpus.of_row[ids].tolist(), strict=True)
+        return {row: now.state.name(now.state.labels[doc]) for row, doc in pairs}
 
-    @cached_property
-    def rules(self) -> "Rulebook":
-        from interval.engine.rulebook import Rulebook
+    def change_answer(
+        self,
+        answer_id: int,
+        label: Name | None = None,
+        verdict: str | None = None,
+        expert: str = OWNER,
+        session: int | None = None,
+    ) -> Answer:
+        """Give an answer another class or verdict, free of charge; returns it, with its new id.
+        With a `session`, only that session's answers can be changed."""
+        with self.log.writing() as (state, said):
+            old = revising.find(state, answer_id, session)
+            said += revising.revision(state, old, label, verdict, expert)
+        versions = (each for each in self.log.state().given.values() if each.place == old.place)
+        return next(versions, old)
 
-        return Rulebook(self.engine)
+    def take_back(self, answer_id: int, expert: str = OWNER, session: int | None = None) -> None:
+        """Undo any answer. Its session gets the cost back."""
+        with self.log.writing() as (state, said):
+            said.append(Undone(expert=expert, target=revising.find(state, answer_id, session).id))
 
     def add_rule(self, rule: str | Rule, group: Group | None = None) -> Rule:
         """Add a rule outside any budget. Given its `group`, the time that it took is recorded."""
@@ -198,12 +249,14 @@ class Project:
 
     def matches(self, condition: str | Rule | Condition) -> list[int]:
         """The ids of all the texts that a rule or condition holds for."""
-        found, _ = self.engine.match(self.engine.condition(condition))
-        return self.engine.library().docs.rows(found).tolist()
+        checked = self.current.snapshot().condition(condition)
+        now = self.current.able(checked, whole=True)
+        return now.corpus.rows(now.match(checked)).tolist()
 
     def group(self, offset: int = 0) -> Group:
         """Five similar texts that are worth a rule."""
-        return pick_group(self.engine, offset)
+        self.current.ready()
+        return pick_group(self.current.fitted(), offset)
 
     def check_function(
         self,
@@ -212,9 +265,8 @@ class Project:
         classes: Sequence[str] | None = None,
     ) -> dict[int, str | None]:
         """A labelling function's vote on each of a group's texts, or on all. Nothing is saved."""
-        return functions.Applier(self.engine, function, classes).votes(
-            group.text_ids if group else None
-        )
+        applier = functions.Applier(self.current, function, classes)
+        return applier.votes(group.text_ids if group else None)
 
     def add_function(
         self,
@@ -224,11 +276,11 @@ class Project:
         classes: Sequence[str] | None = None,
     ) -> None:
         """Store a function's votes. It returns a class, a position in `classes`, or None or -1."""
-        functions.Applier(self.engine, function, classes).save(name, OWNER, _seconds(group))
+        functions.Applier(self.current, function, classes).save(name, _seconds(group))
 
     def vote_matrix(self, classes: Sequence[str] | None = None) -> np.ndarray:
         """The rules' votes in Snorkel's form: texts × rules, with -1 where a rule abstains."""
-        return functions.vote_matrix(self.engine, classes)
+        return functions.vote_matrix(self.current, classes)
 
     def session(
         self,
@@ -237,21 +289,25 @@ class Project:
         recipe: str | None = None,
         **options: Any,
     ) -> Session:
-        """Start a session; `options` are those of `engine.options.Options`."""
-        return Session.start(self.engine, expert, recipe, budget=budget, **options)
+        """Start a session; `options` are those of `teaching.options.Options`."""
+        return Session.start(self.current, expert, recipe, budget=budget, **options)
+
+    def invite(self, expert: str, **options: Any) -> tuple[Invitation, str]:
+        """A session for someone else, with the token that lets her use it."""
+        if loose(expert) in (OWNER, Imported.expert):  # her votes would replace theirs
+            raise IntervalError(f"The name {quote(expert)} is taken. Give the expert another.")
+        return self.invitations.add(self.session(expert=expert, **options).id)
 
     def resume(self, session_id: int) -> Session:
-        return Session(self.engine, session_id)
+        return Session(self.current, session_id)
 
-    @cached_property
-    def students(self) -> "Students":
-        from interval.engine.training import Students
-
-        return Students(self.engine)
+    def sessions(self) -> list[Session]:
+        """Newest first."""
+        return list(map(self.resume, sessions.newest_first(self.store)))
 
     def model(self, student: str = "default") -> "Model":
         """The up-to-date student: "default", "tiny" or "finetune"."""
-        return self.students.get(student)
+        return self.current.trained(student).model
 
     def predict(self, texts: Any) -> list[str]:
         return self.model().predict(texts)
@@ -259,31 +315,35 @@ class Project:
     def predict_proba(self, texts: Any) -> np.ndarray:
         return self.model().predict_proba(texts)
 
-    def audit(self, student: str = "default") -> "Audit":
+    def audit(self, student: str = "default") -> Audit:
         """The model's accuracy and precision on the labels from `session(audit=True)`."""
-        return self.students.audit(student)
+        if (state := self.log.state()).audited:
+            return self.current.trained(student).audit()
+        return Audit.of(state.classes.names, [], [])
 
     def export(self, folder: PathLike, student: str = "default", onnx: bool = False) -> None:
         """Write the model, for `interval.load`."""
-        from interval.engine.exporting import export_model
+        from interval.teaching.exporting import export_model
 
-        export_model(self.engine, self.students, Path(folder), student, onnx)
+        export_model(self.current, Path(folder), student, onnx)
+
+    def _labelled(self, student: str) -> Iterator[files.Table]:
+        from interval.teaching.exporting import labelled_tables
+
+        yield from labelled_tables(self.current.trained(student), self.store)
 
     def export_labels(
         self, path: PathLike, format: str | None = None, student: str = "default"
     ) -> None:
         """Write every row with its label, confidence and source."""
-        from interval.engine.exporting import export_labels
-
-        export_labels(self.engine, self.students, Path(path), format, student)
+        target, columns = require_plain_target(Path(path)), self.store.get("text_columns")
+        files.write_table(target, self._labelled(student), format, text=columns)
 
     def to_frame(self, kind: str = "pandas", student: str = "default") -> Any:
         """The labelled rows for "pandas", "polars" or "datasets"."""
-        from interval.engine.exporting import labelled_tables
-
-        tables = list(labelled_tables(self.engine, self.students, student))
-        rows = [row for table in tables for row in table.rows]
-        return files.Table(tables[0].columns, rows).to_frame(kind)
+        tables = list(self._labelled(student))
+        cells = [row for table in tables for row in table.rows]
+        return files.Table(tables[0].columns, cells).to_frame(kind)
 
 
 def _seconds(group: Group | None) -> float | None:

@@ -4,19 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from interval.features.bag import Bag
+from interval.corpus.bag import Bag
+from interval.corpus.words import words
+from interval.features.families import Block
 from interval.features.hub import ModelRef
 from interval.features.pool import Pool
 from interval.features.settings import Settings
-from interval.features.text import words
-from interval.learning.evidence import Evidence, Judgement
-from interval.learning.space import unit
+from interval.features.templates import Template
 from interval.rules import Predicate, parse_condition
 from interval.rules.matching import match
 from interval.selection.turn import AskRule, Fit, Turn
+from interval.teachers.evidence import Evidence, Judgement
+from interval.teachers.space import unit
 
 WIDTH = 24
-SETTINGS = Settings("en", ModelRef("none"), None, None)
+SETTINGS = Settings("en", ModelRef("none"), None, None, {"topic": Template("", "")})
 
 
 def word(stem, number):
@@ -27,16 +29,15 @@ def word(stem, number):
 def pool_of(texts, embedding, prompts=None):
     split = Bag.of_names(map(words, texts))
     tags = Bag.of_names([["entity:MONEY"] * ("$" in text) for text in texts])
+    blocks = {
+        "words": Block(split),
+        "embedding": Block(Bag(split.ids, split.offsets), unit(np.asarray(embedding)).astype("f2")),
+        "tags": Block(replace(tags, spans=np.zeros((len(tags.ids), 2), np.int32))),
+    }
     return Pool(
         texts,
         SETTINGS,
-        split,
-        embedding=unit(np.asarray(embedding)).astype(np.float16),
-        pieces=Bag(split.ids, split.offsets),
-        tags=tags,
-        tag_spans=np.zeros((len(tags.ids), 2), np.int32),
-        prompt_words={"topic": Bag.of_names(prompts)} if prompts else {},
-        prompt_states={},
+        blocks | ({"prompt:topic": Block(Bag.of_names(prompts))} if prompts else {}),
     )
 
 

@@ -14,11 +14,12 @@ import numpy as np
 import psutil
 
 import interval
-from interval.features.bag import Bag
-from interval.features.index import Index
+from interval.corpus.bag import Bag
+from interval.features.cache import FeatureCache
+from interval.features.families import Block
 from interval.features.pool import Pool
 from interval.features.settings import Settings
-from interval.store.docs import distinct
+from interval.store.rows import distinct
 
 CACHE = Path(__file__).parents[1] / ".cache"
 DATA = Path(__file__).parents[3] / "shared" / "datasets"
@@ -87,7 +88,7 @@ def _docs(name: str) -> list[str]:
 @cache
 def _features(name: str) -> Pool:
     docs = _docs(name)
-    return Index(CACHE / "features", docs, Settings.choose(docs[:200])).load()
+    return FeatureCache(CACHE / "features", docs, Settings.choose(docs[:200])).pool(len(docs))
 
 
 def mixed(count: int, folder: Path) -> Path:
@@ -104,29 +105,25 @@ def borrow_features(folder: Path, share: float = 1) -> None:
     """Fill a mixed project's cache with the features of its texts without their numbers, which
     saves an hour's indexing for 100,000 texts. Only the words are computed."""
     with interval.Project.open(folder) as project:
-        index = project.engine.library().index
-    for chunk in (chunk for chunk in index.chunks if chunk.stop <= share * len(index.texts)):
-        own = index.texts[chunk.start : chunk.stop]
+        cache = project.current.cache
+    for chunk in (chunk for chunk in cache.chunks if chunk.stop <= share * len(cache.texts)):
+        own = cache.texts[chunk.start : chunk.stop]
         found = [base()[text.rpartition(_MARK)[0]] for text in own]
-        sources = [(_features(name), doc) for name, doc in found]
-        index.save(chunk, "words", index.compute(chunk, "words"))
-        for block in [block for block in index.blocks if block != "words"]:
-            parts = [_block(pool, doc, block) for pool, doc in sources]
-            listed = [items for items, _ in parts]
-            bag = Bag.of_ids(listed) if block == "embedding" else Bag.of_names(listed)
-            dense = np.concatenate([dense for _, dense in parts])
-            index.save(chunk, block, bag.to_arrays() | {"dense": dense})
+        cache.read(chunk, "words")
+        for family in cache.families.keys() - {"words"}:
+            sources = [(_features(name).blocks[family], doc) for name, doc in found]
+            cache.save(chunk, family, _gathered(sources))
 
 
-def _block(pool: Pool, doc: int, block: str) -> tuple[list, np.ndarray]:
-    if block == "embedding":
-        return pool.pieces[doc].tolist(), pool.embedding[doc : doc + 1]
-    if block == "tags":
-        bag, dense = pool.tags, pool.tag_spans[slice(*pool.tags.offsets[doc : doc + 2])]
+def _gathered(sources: list[tuple[Block, int]]) -> Block:
+    """One text from each of these blocks."""
+    if sources[0][0].bag.names:
+        bag = Bag.of_names([block.bag.names[n] for n in block.bag[doc]] for block, doc in sources)
     else:
-        name = block.removeprefix("prompt:")
-        bag, dense = pool.prompt_words[name], pool.prompt_states[name][doc : doc + 1]
-    return [bag.names[number] for number in bag[doc]], dense
+        bag = Bag.of_ids([block.bag[doc] for block, doc in sources])
+    bag.spans = np.vstack([b.bag.spans[slice(*b.bag.offsets[doc : doc + 2])] for b, doc in sources])
+    dense = None if sources[0][0].dense is None else np.array([b.dense[doc] for b, doc in sources])
+    return Block(bag, dense)
 
 
 def reuse_features(folder: Path) -> None:

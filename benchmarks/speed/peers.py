@@ -14,9 +14,9 @@ import numpy as np
 import interval
 from benchmarks.speed import common
 from benchmarks.speed.common import compare, seconds, texts
+from interval.corpus.texts import Texts
+from interval.features.cache import FeatureCache
 from interval.features.encoder import load_encoder
-from interval.features.index import Index
-from interval.features.pool import Corpus
 from interval.features.prompts import load_prompter
 from interval.features.settings import Settings
 from interval.rules import Predicate, matching
@@ -115,7 +115,7 @@ def whole_index() -> None:
 
     def index(group: list[str]) -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            Index(Path(scratch), group, settings()).load()
+            FeatureCache(Path(scratch), group, settings()).pool(len(group))
 
     def stock(group: list[str], prompted: list[str]) -> None:
         stock_encoder()(group), stock_prompter()(prompted), list(nlp.pipe(group))
@@ -157,7 +157,7 @@ def regex_rules() -> None:
     applier = PandasLFApplier([LabelingFunction(str(i), vote, r) for i, r in enumerate(resources)])
     theirs = seconds(lambda: applier.apply(pandas.DataFrame({"text": group}), False), 3)
     conditions = [Predicate("regex", (pattern,)) for pattern in patterns]
-    ours = seconds(lambda: matching.match_all(conditions, Corpus(group)), 3)
+    ours = seconds(lambda: matching.search_patterns(conditions, Texts(group)), 3)
     compare(f"{len(patterns)} patterns, {len(group):,} sms", ours, "Snorkel", theirs)
 
 
@@ -178,7 +178,7 @@ def students() -> None:
 
         def answer() -> None:
             project.label(len(project.labels), "World")
-            project.engine.fit()
+            project.current.fitted()
 
         ours, given = seconds(answer, 9), common.rows("agnews")[:16]
         setfit = SetFitModel.from_pretrained(settings().encoder.name)

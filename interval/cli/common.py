@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from interval.errors import IntervalError, quote
-
 if TYPE_CHECKING:
     from interval.project import Project
 
@@ -59,6 +57,11 @@ def say(*lines: object) -> None:
         print(printable(line), flush=True)
 
 
+def bracketed(segments: list[tuple[str, bool]]) -> str:
+    """A text with its marked parts in square brackets."""
+    return "".join(f"[{text}]" if marked else text for text, marked in segments)
+
+
 def say_json(value: Any) -> None:
     print(json.dumps(value, indent=1))
 
@@ -68,28 +71,16 @@ def given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def model_options(templates: Path | None, **models: str | None) -> dict[str, Any]:
-    from interval.features.templates import read_pack
-
-    return given(templates=templates and read_pack(templates), **models)
-
-
-def parse_classes(text: str | None) -> Any:
-    if text is None or not text.lower().endswith(".json"):
-        return text if text is None else text.split(",")
-    from interval import files
-
-    try:
-        return json.loads(files.read_text(Path(text)))
-    except (ValueError, RecursionError) as error:
-        raise IntervalError(
-            f'{quote(text)} is not valid JSON ({error}). Write it as {{"name": "description"}}.'
-        ) from error
+def parse_classes(text: str | None) -> Path | list[str] | None:
+    if text is None:
+        return None
+    return Path(text) if text.lower().endswith(".json") else text.split(",")
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Callable[..., None]]:
-    """Yields a function that takes the amount done and, if known, the total."""
+def progress_bar(title: str) -> Iterator[Callable[..., None] | None]:
+    """Yields a function that takes the amount done and, if known, the total. Without a terminal it
+    yields None, and the library says in a line what it waits for."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -99,4 +90,8 @@ def progress_bar(title: str) -> Iterator[Callable[..., None]]:
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
         task = bar.add_task(title, total=None)
-        yield lambda done, total=None: bar.update(task, completed=done, total=total)
+        yield (
+            None
+            if bar.disable
+            else lambda n, total=None: bar.update(task, completed=n, total=total)
+        )

@@ -1,5 +1,6 @@
 """`interval demo`."""
 
+import csv
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ from typer import Option
 
 from interval.cli import common
 from interval.cli.serve import PORT, Port, announcer
+from interval.packs import SAMPLES
 
 FOLDER = Path("interval-demo")
 
@@ -16,19 +18,16 @@ def demo(
     browser: Annotated[bool, Option(help="Whether to open the web form.")] = True,
 ) -> None:
     """Teach a classifier of sample support tickets, in ./interval-demo."""
-    from interval import files
-    from interval.packs import SAMPLES
-    from interval.project import Project
-    from interval.store import FILE
+    from interval.project import Project, contents
     from interval.web import listening
 
     with listening.bind("127.0.0.1", port) as listener:
-        if (FOLDER / FILE).is_file():
+        if contents(FOLDER) == "project":
             common.say(f"Carrying on with ./{FOLDER}. Delete that folder to start afresh.")
         else:
             # The texts alone: the file's labels are the expert's to give.
-            texts = files.read_table(SAMPLES / "tickets.csv").column("text")
-            classes = common.parse_classes(str(SAMPLES / "classes.json"))
-            Project.create(FOLDER, texts, classes).close()
+            with (SAMPLES / "tickets.csv").open(encoding="utf-8", newline="") as file:
+                texts = [row["text"] for row in csv.DictReader(file)]
+            Project.create(FOLDER, texts, SAMPLES / "classes.json").close()
             common.say(f"Made ./{FOLDER} from {len(texts)} model-written support tickets.")
         listening.run(FOLDER, listener, [], announcer(browser))

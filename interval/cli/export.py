@@ -31,7 +31,7 @@ def export(
             opened.rules.save(rules)
             say(f"Wrote the rules to {rules}.")
         if model or labels:
-            opened.engine.require_classes()
+            opened.log.state().require_classes()
             with common.progress_bar("Indexing") as progress:
                 opened.index(progress)
         if model:

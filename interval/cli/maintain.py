@@ -29,8 +29,8 @@ def configure(
     templates: common.TemplatePack = None,
 ) -> None:
     """Change a project's models, or add prompt templates."""
-    changes = common.model_options(
-        templates, encoder=encoder, prompt_model=prompt_model, pipeline=pipeline
+    changes = common.given(
+        templates=templates, encoder=encoder, prompt_model=prompt_model, pipeline=pipeline
     )
     with open_project(project) as opened:
         opened.configure(**changes)

@@ -34,8 +34,8 @@ def new(
 
     options = given(text_column=text_column, label_column=label_column, language=language)
     options |= given(header=header, encoding=encoding, sheet=sheet)
-    options |= common.model_options(
-        templates, encoder=encoder, prompt_model=prompt_model, pipeline=pipeline
+    options |= common.given(
+        templates=templates, encoder=encoder, prompt_model=prompt_model, pipeline=pipeline
     )
     with Project.create(project, file, common.parse_classes(classes), seed, **options) as made:
         status = made.status()

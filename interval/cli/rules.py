@@ -1,7 +1,7 @@
 """`interval rules`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Typer
 
@@ -11,6 +11,10 @@ from interval.cli.common import open_project, say
 app = Typer(help="List, add, test, import and export rules.", no_args_is_help=True)
 RuleText = Annotated[str, Argument(help="""Such as 'ngram("refund") -> billing'.""")]
 RuleId = Annotated[int, Argument(metavar="ID", help="From 'interval rules list'.")]
+
+
+def _line(known: Any) -> str:
+    return f"{known.id:>6}  {known.verdict if known.enabled else 'disabled':<8}  {known.rule}"
 
 
 @app.command("list")
@@ -26,33 +30,34 @@ def list_rules(project: common.ProjectFolder, as_json: common.AsJson = False) ->
             ]
         )
     else:
-        say(*(f"{k.id:>6}  {k.verdict if k.enabled else 'disabled':<8}  {k.rule}" for k in rules))
+        say(*map(_line, rules))
 
 
 @app.command()
 def add(project: common.ProjectFolder, rule: RuleText) -> None:
     """Add a rule."""
     with open_project(project) as opened:
-        known = opened.rules.add(rule)
-    say(f"Added rule {known.id}: {known.rule}")
+        before, known = opened.rules.known, opened.rules.add(rule)
+    if known in before:
+        say(f"That is rule {known.id} already, and stays as it is:", _line(known))
+    else:
+        say(f"Added rule {known.id}: {known.rule}")
 
 
 @app.command()
 def test(project: common.ProjectFolder, rule: RuleText, as_json: common.AsJson = False) -> None:
     """Show what a rule or condition matches, without adding it."""
-    from interval.engine.previews import preview
+    from interval.review import try_rule
 
     with open_project(project) as opened, common.progress_bar("Matching"):
-        ids = opened.matches(rule)
-        shown, rows = preview(opened.engine, opened.engine.condition(rule), whole=True), len(opened)
+        ids, rows = opened.matches(rule), len(opened)
+        shown = try_rule(opened, rule, classless=True)
+        examples = [opened.text(example.text_id) for example in shown.examples]
     if as_json:
-        common.say_json({"count": len(ids), "ids": ids, "examples": shown.examples})
+        common.say_json({"count": len(ids), "ids": ids, "examples": examples})
         return
-    say(f"{len(ids):,} of {rows:,} texts {''.join(text for text, _ in shown.words)}.")
-    for text_id, excerpt in zip(shown.example_ids, shown.excerpts, strict=True):
-        say(
-            f"{text_id:>8}  " + "".join(f"[{text}]" if marked else text for text, marked in excerpt)
-        )
+    say(f"{len(ids):,} of {rows:,} texts {''.join(text for text, _ in shown.sentence[1:])}.")
+    say(*(f"{each.text_id:>8}  {common.bracketed(each.excerpt)}" for each in shown.examples))
 
 
 @app.command()
@@ -86,7 +91,7 @@ def export_rules(
         Path | None, Argument(help="A .txt file or a table. Printed if not given.")
     ] = None,
 ) -> None:
-    """Write the rules in use."""
+    """Write every rule, with its verdict and switch."""
     with open_project(project) as opened:
         if file:
             opened.rules.save(file)

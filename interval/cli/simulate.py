@@ -44,8 +44,8 @@ def simulate(
     from interval.evaluation import simulate as simulation
 
     options = given(recipe=recipe, rule_cost=rule_cost, beta=beta, min_rules=min_rules)
-    options |= common.model_options(
-        templates, encoder=encoder, prompt_model=prompt_model, pipeline=pipeline
+    options |= common.given(
+        templates=templates, encoder=encoder, prompt_model=prompt_model, pipeline=pipeline
     )
     with common.progress_bar("Indexing, then teaching") as advance:
         result = simulation.simulate(

@@ -9,8 +9,7 @@ from interval.cli.common import given, say
 from interval.errors import IntervalError
 
 if TYPE_CHECKING:
-    from interval.engine.queries import Query
-    from interval.session import Session
+    from interval import Query, Session
 
 _VERDICTS = {"a": "always", "y": "usually", "n": "no", "yes": "usually"}
 _COMMANDS = "s skip, u undo, q quit"
@@ -40,10 +39,8 @@ def teach(
         else:
             session = opened.session(budget, rules=rules, audit=audit, **options)
         with common.progress_bar("Reading the first texts"):
-            opened.engine.warm_up()
             session.next()
-        names = opened.engine.state().classes.names
-        while (query := session.next()) and _ask(session, query, names):
+        while (query := session.next()) and _ask(session, query):
             pass
         say("", f"Session {session.id}: {session.spent:g} spent. Every answer is saved.")
         if session.options.audit:
@@ -55,8 +52,7 @@ def _show(session: "Session", query: "Query", names: list[str]) -> None:
     say("", f"[{session.spent:g}{of} spent]")
     if query.preview:
         say(f"{query} ({'about ' * query.preview.estimated}{query.coverage:,} texts)")
-        for excerpt in query.preview.excerpts:
-            say("  - " + "".join(f"[{text}]" if marked else text for text, marked in excerpt))
+        say(*(f"  - {common.bracketed(each.excerpt)}" for each in query.preview.examples))
         say(f"a always, y usually, n no (add a class to change it); {_COMMANDS}")
     elif query.kind == "group":
         say(*(f"  - {text[:300]}" for text in query.examples))
@@ -73,9 +69,9 @@ def _numbered(names: list[str]) -> dict[str, str]:
     return {str(number): name for number, name in enumerate(names, 1)}
 
 
-def _ask(session: "Session", query: "Query", names: list[str]) -> bool:
+def _ask(session: "Session", query: "Query") -> bool:
     """Put one query until it is dealt with. Returns whether to go on."""
-    _show(session, query, names)
+    _show(session, query, names := query.classes.names)
     while True:
         try:
             reply = input("> ").strip()
@@ -98,11 +94,15 @@ def _ask(session: "Session", query: "Query", names: list[str]) -> bool:
 
 
 def _answer(session: "Session", query: "Query", reply: str, numbered: dict[str, str]) -> None:
+    def meant(typed: str) -> int:
+        """The class that was on show, even if it has been renamed since."""
+        return query.classes.named(numbered.get(typed, typed)).id
+
     if query.kind == "instance":
-        session.answer(query, label=numbered.get(reply, reply))
+        session.answer(query, label=meant(reply))
     elif query.kind == "group":
         session.answer(query, rule=reply)
     else:
         verdict, _, label = reply.partition(" ")
-        label = numbered.get(label.strip(), label.strip())
-        session.answer(query, label or None, _VERDICTS.get(verdict.lower(), verdict.lower()))
+        other = meant(label.strip()) if label.strip() else None
+        session.answer(query, other, _VERDICTS.get(verdict.lower(), verdict.lower()))

@@ -6,13 +6,13 @@ from numbers import Real
 
 import numpy as np
 
-from interval.engine.queries import Query
+from interval import tuning
 from interval.errors import IntervalError, quote
-from interval.learning.answers import ALWAYS, USUALLY
 from interval.project import Project
 from interval.rules import Rule
 from interval.selection.catalogue import Catalogue
 from interval.selection.recipes import choose_recipe
+from interval.teaching.queries import Query
 
 Reply = dict[str, str | Rule] | None
 
@@ -60,15 +60,16 @@ class SimulatedExpert:
         counts = Counter(self.gold[rows].tolist())
         label = max([rule.label, *counts], key=counts.__getitem__) if self.graded else rule.label
         precision = counts[label] / max(1, len(rows))
-        if (precision >= USUALLY) == slips:
+        if (precision >= tuning.USUALLY) == slips:
             return {"verdict": "no"}
-        verdict = "always" if self.graded and precision >= ALWAYS else "usually"
+        verdict = "always" if self.graded and precision >= tuning.ALWAYS else "usually"
         return {"verdict": verdict, "label": rule.label if slips else label}
 
     def _write(self, rows: list[int]) -> Reply:
         """Among the phrases and entities that are usually right, the one in most of these texts."""
-        engine = self.project.engine
-        pool, texts = engine.pool(None), engine.library().docs
+        now = self.project.current.indexed()
+        pool, texts = now.pool, now.corpus
+        assert pool
         catalogue = Catalogue.of(pool)
         shared = Counter(np.hstack([catalogue.holding(pool, texts.doc(row)) for row in rows]))
         gold, known = (
@@ -81,6 +82,6 @@ class SimulatedExpert:
             label, right = Counter(gold[docs].tolist()).most_common(1)[0]
             merit = (count, right - 3.0 * (len(docs) - right))
             usable = predicate.kind != "prompt" and predicate not in known
-            if usable and right >= USUALLY * len(docs) and merit > best[0]:
+            if usable and right >= tuning.USUALLY * len(docs) and merit > best[0]:
                 best = (merit, {"rule": Rule(predicate, label)})
         return best[1]

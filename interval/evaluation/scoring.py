@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from interval.features.bag import Bag
 from interval.features.encoder import Encoder
-from interval.learning.model import Model
+from interval.features.pool import Encoded
+from interval.students.model import Decisions, Model
 
 
 @dataclass(frozen=True)
@@ -32,19 +32,20 @@ class HeldOut:
 
     texts: list[str]
     gold: list[str]
-    features: tuple[Bag, np.ndarray] | None = None
+    features: Encoded | None = None
+    recheck: int | None = None  # as in `Model.decide`
 
-    def _features(self, encoder: Encoder) -> tuple[Bag, np.ndarray]:
+    def decide(self, model: Model, encoder: Encoder) -> Decisions:
+        """From the kept features, if the model reads with this encoder."""
+        if not (isinstance(model.reader, Encoder) and model.reader.folder == encoder.folder):
+            return model.decide(self.texts)
         if self.features is None:
             pieces = encoder.pieces(self.texts)
             self.features = pieces, encoder.embed_pieces(pieces.rows())
-        return self.features
-
-    def proba(self, model: Model, encoder: Encoder) -> np.ndarray:
-        """`model.predict_proba`, from the kept features if the model reads with this encoder."""
-        if isinstance(model.reader, Encoder) and model.reader.folder == encoder.folder:
-            return model.proba_of(*self._features(encoder))
-        return model.predict_proba(self.texts)
+        (pieces, vectors), docs = self.features, np.arange(len(self.texts))
+        return model.decide(
+            self.texts, lambda at: (pieces.take(docs[at]), vectors[at]), self.recheck
+        )
 
     def score(self, model: Model, encoder: Encoder) -> Score:
-        return Score.of(self.gold, model.decide(self.proba(model, encoder))[0])
+        return Score.of(self.gold, self.decide(model, encoder).labels.tolist())

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,17 +11,20 @@ from typing import Any
 import numpy as np
 
 from interval import files
-from interval.engine.classes import loose
-from interval.engine.importing import Incoming
-from interval.engine.options import Options
-from interval.engine.training import KINDS
+from interval.corpus.incoming import Incoming
+from interval.corpus.words import loose
 from interval.errors import IntervalError, quote, unknown
 from interval.evaluation.expert import SimulatedExpert, check_noise
 from interval.evaluation.scoring import HeldOut, Score
+from interval.features.encoder import load_encoder
+from interval.history.events import Judged, Labelled
 from interval.project import PathLike, Project
 from interval.rules.language import predicates
 from interval.selection.recipes import choose_recipe
-from interval.session import Session
+from interval.teaching.current import STUDENTS
+from interval.teaching.importing import class_pairs
+from interval.teaching.options import Options
+from interval.teaching.session import Session
 
 Progress = Callable[[float, float], None]  # of the texts while indexing, then of the budget
 Curve = list[tuple[float, Score]]
@@ -42,12 +45,14 @@ class Result:
 
     @classmethod
     def of(cls, project: Project, session: Session, curve: Curve) -> "Result":
-        asked = Counter(entry.kind for entry in project.engine.state().answers.get(session.id, ()))
+        asked = Counter(map(type, session.answers))
         rules = list(project.rules)
         kinds = (kind for rule in rules for kind in {p.kind for p in predicates(rule.condition)})
         families = dict(sorted(Counter(kinds).items()))
         accepted = list(map(str, rules))
-        return cls(curve, session.options.recipe, asked["label"], asked["rule"], accepted, families)
+        return cls(
+            curve, session.options.recipe, asked[Labelled], asked[Judged], accepted, families
+        )
 
     @property
     def macro_f1(self) -> float:
@@ -118,8 +123,8 @@ def _check_count(name: str, value: object, least: int) -> None:
         raise IntervalError(f"{name} is {quote(value)}. Give a whole number, {least} or more.")
 
 
-def _check_classes(names: Any, labels: list[str]) -> None:
-    listed = list(map(str, names)) if isinstance(names, Iterable) else []
+def _check_classes(pairs: list[tuple[Any, Any]], labels: list[str]) -> None:
+    listed = [str(name) for name, _ in pairs]
     known = set(map(loose, listed))
     if stray := [label for label in labels if loose(label) not in known]:
         raise unknown("class", stray[0], listed)
@@ -130,7 +135,7 @@ def simulate(
     test: Any,
     budget: float,
     *,
-    classes: Mapping[str, str] | Sequence[str] | None = None,
+    classes: Mapping[str, str] | Sequence[str] | Path | None = None,
     text_column: str | Sequence[str] | None = None,
     label_column: str | None = None,
     seed: int = 0,
@@ -154,14 +159,14 @@ def simulate(
     if stray := options.keys() - Options.__dataclass_fields__:
         raise unknown("option", min(stray), [*Options.__dataclass_fields__, *_MODEL_OPTIONS])
     choose_recipe(recipe := Options(budget, **options).recipe)
-    if student not in KINDS:
-        raise unknown("student", student, KINDS)
+    if student not in STUDENTS:
+        raise unknown("student", student, STUDENTS)
     check_noise(noise)
     _check_count("The number of free labels", free_labels, 0)
     _check_count("The pool's size", 1 if pool_size is None else pool_size, 1)
     taught = _read(train, text_column, label_column)
     tested = _read(test, text_column, label_column, prefer=taught.text_columns)
-    names = taught.class_names() if classes is None else classes
+    names = class_pairs(taught.class_names() if classes is None else classes)
     _check_classes(names, [*taught.class_names(), *tested.class_names()])
     # The project gets the texts alone, so no gold label can reach the teacher.
     cells = zip(*(taught.table.column(c)[:pool_size] for c in taught.text_columns), strict=True)
@@ -170,16 +175,16 @@ def simulate(
     with ExitStack() as stack:
         folder = folder or Path(stack.enter_context(tempfile.TemporaryDirectory())) / "project"
         project = Project.create(folder, texts, names, seed, text_column=texts.columns, **models)
-        named = stack.enter_context(project).engine.state().classes.named
+        named = stack.enter_context(project).log.state().classes.named
         gold = [named(label).name for label in taught.labels[:pool_size]]
         held_out = HeldOut(tested.texts, [named(label).name for label in tested.labels])
-        pool = project.engine.pool(None, progress)
+        encoder = load_encoder(project.current.indexed(None, progress).settings.encoder)
         give_free_labels(project, gold, free_labels, seed)
         session = project.session(budget, "simulated", **options)
         curve = teach(
             session,
             SimulatedExpert(project, gold, recipe, noise, from_examples, seed),
-            lambda: held_out.score(project.model(student), pool.encoder),
+            lambda: held_out.score(project.model(student), encoder),
             [] if student == "finetune" else [0, *_MARKS],
             progress,
         )

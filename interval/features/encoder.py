@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from interval.features.bag import Bag
+from interval.corpus.bag import Bag
+from interval.corpus.words import TAG
 from interval.features.hub import ModelRef, read_config
 from interval.features.network import Network
-from interval.features.text import TAG
 
 # Far more than the tokens that a model reads; tokenising the rest would be wasted.
 READ_CHARACTERS = 10_000

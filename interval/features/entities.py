@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from interval.corpus.bag import Bag
 from interval.errors import IntervalError, quote
-from interval.features.bag import Bag
 
 READ_CHARACTERS = 3_000
 

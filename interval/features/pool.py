@@ -1,86 +1,71 @@
-"""Texts with their features, in memory."""
+"""The texts that are indexed, with their features, in memory."""
 
-import threading
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
 
 import numpy as np
-from cachetools import LRUCache
 
-from interval.features.bag import Bag
+from interval.corpus.bag import Bag
+from interval.corpus.texts import Texts
 from interval.features.encoder import Encoder, load_encoder
+from interval.features.families import Block, families
 from interval.features.settings import Settings
-from interval.features.text import words
 
-T = TypeVar("T")
-_MEMO_LOCK = threading.Lock()
+Encoded = tuple[Bag, np.ndarray]  # some texts' token ids, and their embeddings
 
 
-@dataclass(eq=False)
-class Corpus:
-    """Texts with the features that need no model. A text's position here is its `doc` number."""
+class Pool(Texts):
+    """The first docs of a corpus, as far as they are indexed. Docs are in shuffled order, so any
+    head of them is a sample. `beyond` encodes docs that are not indexed yet."""
 
-    texts: Sequence[str]
-    # Bounded, since every draft of a rule leaves its matches here.
-    _memo: Any = field(default_factory=lambda: LRUCache(8192), init=False, repr=False)
-
-    def __len__(self) -> int:
-        return len(self.texts)
+    def __init__(
+        self,
+        texts: Sequence[str],
+        settings: Settings,
+        blocks: dict[str, Block],
+        beyond: Callable[[np.ndarray], Encoded] | None = None,
+    ) -> None:
+        super().__init__(texts)
+        self.settings, self.blocks, self._beyond = settings, blocks, beyond
+        self.families = [family for family in families(settings) if family.name in blocks]
+        self.pieces, self.embedding = blocks["embedding"].bag, np.asarray(blocks["embedding"].dense)
+        prompts = ((f.template, blocks[f.name].dense) for f in self.families if f.template)
+        self.prompt_states = {name: state for name, state in prompts if state is not None}
 
     @cached_property
     def words(self) -> Bag:
-        return Bag.of_names(map(words, self.texts))
-
-    def has_memo(self, key: Hashable) -> bool:
-        return key in self._memo
-
-    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Something derived from these texts alone, computed once."""
-        with _MEMO_LOCK:
-            if key in self._memo:
-                return self._memo[key]
-        value = compute()
-        with _MEMO_LOCK:
-            return self._memo.setdefault(key, value)
-
-
-@dataclass(eq=False, repr=False)
-class Pool(Corpus):
-    """The distinct texts indexed so far. They are in shuffled order, so any head is a sample."""
-
-    settings: Settings
-    words: Bag = field(default=None)  # type: ignore[assignment]
-    embedding: np.ndarray = field(kw_only=True)  # texts × width, float16, unit length
-    pieces: Bag = field(kw_only=True)  # the encoder's token ids
-    tags: Bag = field(kw_only=True)  # "entity:MONEY", "pos:NUM"
-    tag_spans: np.ndarray = field(kw_only=True)  # start and end for each of tags.ids
-    prompt_words: dict[str, Bag] = field(kw_only=True)  # by template; best word first
-    prompt_states: dict[str, np.ndarray] = field(kw_only=True)  # by template; float16
+        return self.blocks["words"].bag
 
     @property
     def encoder(self) -> Encoder:
         return load_encoder(self.settings.encoder)
 
+    def bag(self, kind: str, template: str | None = None) -> Bag:
+        """The names that this kind of predicate looks in."""
+        reading = (f for f in self.families if kind in f.mined + f.matched)
+        return next(self.blocks[f.name].bag for f in reading if f.template == template)
+
     def head(self, size: int) -> "Pool":
         """The first `size` texts, sharing this pool's arrays."""
         if size >= len(self):
             return self
-        return self.memo(
-            ("head", size),
-            lambda: Pool(
-                self.texts[:size],
-                self.settings,
-                self.words.head(size),
-                embedding=self.embedding[:size],
-                pieces=self.pieces.head(size),
-                tags=self.tags.head(size),
-                tag_spans=self.tag_spans,
-                prompt_words={name: bag.head(size) for name, bag in self.prompt_words.items()},
-                prompt_states={name: state[:size] for name, state in self.prompt_states.items()},
-            ),
-        )
+
+        def cut() -> Pool:
+            blocks = {name: block.head(size) for name, block in self.blocks.items()}
+            return Pool(self.texts[:size], self.settings, blocks)
+
+        return self.memo(("head", size), cut)
+
+    def encoded(self, docs: np.ndarray) -> Encoded:
+        """Of any docs of the corpus: a label must be learned whether its text is indexed or not."""
+        inside = docs < len(self)
+        pieces, embedding = self.pieces.take(docs[inside]), self.embedding[docs[inside]]
+        if not inside.all():
+            assert self._beyond
+            more, order = self._beyond(docs[~inside]), np.argsort(~inside, kind="stable").argsort()
+            pieces = Bag.joined([pieces, more[0]]).take(order)
+            embedding = np.vstack([embedding, more[1]])[order]
+        return pieces, embedding.astype(np.float32)
 
     def similarity(self, vector: np.ndarray) -> np.ndarray:
         """Each text's cosine with `vector`, after the direction that all texts share is removed."""

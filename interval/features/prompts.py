@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from interval.corpus.bag import Bag
+from interval.corpus.words import clean, fold
 from interval.errors import IntervalError, quote
-from interval.features.bag import Bag
 from interval.features.hub import ModelRef
 from interval.features.network import Network
-from interval.features.text import clean, fold
 
 # A long text keeps its opening and its close, where writers say what it is and what they think.
 HEAD_TOKENS, TAIL_TOKENS = 64, 96

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from interval.errors import IntervalError, quote
 from interval.features.entities import installed_pipelines
 from interval.features.hub import ModelRef
-from interval.features.templates import Template, default_templates
+from interval.features.templates import Template, default_templates, read_pack
 
 AUTO, NONE = "auto", "none"
 ENGLISH = {"encoder": "intfloat/e5-small-v2", "prompts": "distilbert/distilroberta-base"}
@@ -100,7 +101,8 @@ def _pipeline(name: str | None, language: str) -> str | None:
     return None if name == NONE else name
 
 
-def _checked_templates(given: Mapping[str, Any] | None, prompting: bool) -> dict[str, Template]:
+def _checked_templates(given: Any, prompting: bool) -> dict[str, Template]:
+    given = read_pack(given) if isinstance(given, Path) else given
     if given and not prompting:
         raise IntervalError("Templates need a prompt model. Name one, or leave them out.")
     return {name: Template.checked(name, fields) for name, fields in (given or {}).items()}

@@ -1,11 +1,12 @@
-"""Read-only views of a project: its rules, texts, answers and progress."""
+"""Read-only views of a project, as plain data: its rules, texts, answers and progress."""
 
-from interval.review.answers import disagreements, history
 from interval.review.doubts import doubted_labels
+from interval.review.drafts import try_rule
 from interval.review.explorer import Explorer
+from interval.review.given import disagreements, history
 from interval.review.learning_curve import progress
+from interval.review.paging import Page
 from interval.review.rule_report import rule_report
-from interval.review.views import Page
 
 __all__ = [
     "Explorer",
@@ -15,4 +16,5 @@ __all__ = [
     "history",
     "progress",
     "rule_report",
+    "try_rule",
 ]

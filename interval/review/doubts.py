@@ -1,12 +1,12 @@
 """Labels that deserve a second look."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from interval.engine.state import State
+from interval.history.events import Settled
 from interval.project import Project
-from interval.review.views import PAGE, Page, View, about_text, paged, usable_pool
+from interval.review.paging import PAGE, Page
 from interval.rules.wording import Segment
 from interval.selection.turn import Fit
 
@@ -16,19 +16,22 @@ _SURE, _TIMES = 0.7, 8
 _KNOWN = 2  # a model that has seen fewer texts of a class is in no position to doubt one
 
 
-class Doubt(View):
-    text_id: int
-    excerpt: list[Segment]
+@dataclass(frozen=True)
+class Doubt:
     label: str
+    class_id: int
     expert: str
     suggested: str
+    suggested_id: int
     confidence: float  # in the suggested class
+    text_id: int
+    excerpt: list[Segment]
 
 
 def _held_out(fit: Fit) -> list[tuple[int, int, float]]:
-    """The doc, rival class and its probability for each doubted label, most doubted first. A model
-    tends to agree with what it was taught, so each label is judged by one that has not seen it."""
-    from interval.learning.posterior import bayesian
+    """The doc, likelier class and its probability for each doubted label, most doubted first. A
+    model agrees with what it was taught, so each label is judged by one that has not seen it."""
+    from interval.teachers.posterior import bayesian
 
     docs, labels, found = fit.evidence.docs, fit.evidence.labels, []
     for fold in range(min(_FOLDS, len(docs))):
@@ -41,29 +44,23 @@ def _held_out(fit: Fit) -> list[tuple[int, int, float]]:
     return sorted(found, key=lambda doubt: -doubt[2])
 
 
-def _looked_at_twice(state: State, doc: int) -> bool:
-    return len(state.votes[doc]) > 1 and state.labels[doc].kind == "settle"
-
-
 def doubted_labels(project: Project, offset: int = 0, limit: int = PAGE) -> Page[Doubt]:
     """Labels that all the other answers speak against. Giving the text a label again with
     `project.label`, even the same one, takes it off the list."""
-    engine = project.engine
-    if not engine.state().labels or len(engine.state().classes) < 2:
-        return Page[Doubt](items=[], total=0, offset=offset, limit=limit)
-    usable_pool(engine)
-    state, fit = engine.fit(fresh=True)
-    doubts = fit.pool.memo(("doubts", state.last.id), lambda: _held_out(fit))
+    if not (state := project.log.state()).labels or len(state.classes) < 2:
+        return Page.of([], offset, limit)
+    project.current.ready()
+    now = project.current.fitted(fresh=True)
+    state = now.state
+    doubts = now.pool.memo(("doubts", state.taught), lambda: _held_out(now.fit))
 
     def view(doubt: tuple[int, int, float]) -> Doubt:
-        doc, rival, confidence = doubt
-        return Doubt(
-            **about_text(engine, doc),
-            label=state.classes.of(state.labels[doc].class_id).name,
-            expert=state.labels[doc].expert,
-            suggested=state.classes.names[rival],
-            confidence=round(confidence, 4),
-        )
+        doc, position, confidence = doubt
+        given, other = state.classes.of(state.labels[doc].class_id), state.classes.all[position]
+        said = (given.name, given.id, state.labels[doc].author, other.name, other.id)
+        return Doubt(*said, round(confidence, 4), **now.excerpt(doc))
 
-    still_open = [doubt for doubt in doubts if not _looked_at_twice(state, doubt[0])]
-    return Page[Doubt](**paged(still_open, offset, limit, view))
+    def confirmed(doc: int) -> bool:
+        return len(state.votes[doc]) > 1 and isinstance(state.labels[doc], Settled)
+
+    return Page.of([doubt for doubt in doubts if not confirmed(doubt[0])], offset, limit, view)

@@ -1,21 +1,21 @@
 """A rule being written: as the fields of a form, and tried on the texts."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
-from interval.engine.core import Engine
-from interval.engine.previews import preview
 from interval.errors import IntervalError, unknown
 from interval.features.entities import ENTITIES, PARTS_OF_SPEECH, WITHOUT_PIPELINE
-from interval.review.views import View, in_words, matches
+from interval.project import Name, Project
 from interval.rules import And, Condition, Not, Or, Predicate, Rule, wording
 from interval.rules.parsing import parse
-from interval.rules.wording import Segment
+from interval.teaching.queries import Example, Preview, preview
 
 Joint = Literal["and", "or"]
 
 
-class Form(View):
+@dataclass(frozen=True)
+class Form:
     """One way to finish "Texts that…". With `choices`, its value is one of their keys."""
 
     id: str
@@ -24,28 +24,20 @@ class Form(View):
     choices: dict[str, str] | None = None
 
 
-class Part(View):
+@dataclass(frozen=True)
+class Part:
     form: str
     value: str
     negated: bool = False
 
 
-class Example(View):
-    text_id: int
-    excerpt: list[Segment]
-    matches: bool = True
-
-
-class Draft(View):
+@dataclass(frozen=True)
+class Draft(Preview):
     condition: str
     label: str | None
+    class_id: int | None
     parts: list[Part] | None  # None if the rule is too intricate for a form
     joint: Joint
-    sentence: list[Segment]
-    coverage: int
-    share: float
-    estimated: bool
-    examples: list[Example]  # a random sample of the matches
     checked: list[Example]  # the texts asked about, whether they match or not
 
 
@@ -67,9 +59,9 @@ def _part(term: Condition) -> Part | None:
     return Part(form=form, value=value, negated=inner is not term)
 
 
-def forms(engine: Engine) -> list[Form]:
+def forms(project: Project) -> list[Form]:
     """The forms that this project can match."""
-    settings = engine.library().settings
+    settings = project.current.snapshot().settings
     tags = {f"entity:{tag}": words for tag, words in ENTITIES.items()}
     tags |= {f"pos:{tag}": words for tag, words in PARTS_OF_SPEECH.items()}
     tags = {tag: said for tag, said in tags.items() if settings.pipeline or tag in WITHOUT_PIPELINE}
@@ -90,9 +82,9 @@ def forms(engine: Engine) -> list[Form]:
     ]
 
 
-def assemble(engine: Engine, parts: Sequence[Part], joint: Joint = "and") -> str:
+def assemble(project: Project, parts: Sequence[Part], joint: Joint = "and") -> str:
     """The text of the condition that a filled-in form stands for."""
-    known = [form.id for form in forms(engine)]
+    known = [form.id for form in forms(project)]
     terms: list[Condition] = []
     for part in parts:
         if part.form not in known:
@@ -107,39 +99,32 @@ def assemble(engine: Engine, parts: Sequence[Part], joint: Joint = "and") -> str
 
 
 def try_rule(
-    engine: Engine,
+    project: Project,
     rule: str | Rule | Condition,
-    label: str | None = None,
+    label: Name | None = None,
     text_ids: Sequence[int] = (),
+    classless: bool = False,
 ) -> Draft:
     """What a rule would match among all the texts and among these. Nothing is saved."""
-    library, condition = engine.library(), engine.condition(rule)
-    label = parse(rule)[1] or label
-    label = label and engine.state().classes.named(label).name
-    shown = preview(engine, condition)
+    now = project.current.able(condition := project.current.snapshot().condition(rule))
+    label = None if classless else parse(rule)[1] or label
+    chosen = None if label in (None, "") else now.state.classes.named(label)
+    name, docs = chosen.name if chosen else None, now.match(condition)
     terms = condition.parts if isinstance(condition, And | Or) else [condition]
     parts = [part for part in map(_part, terms) if part]
-    pairs = zip(shown.example_ids, shown.excerpts, strict=True)
+
+    def check(text_id: int) -> Example:
+        holds = (doc := now.corpus.doc(text_id)) in docs
+        return Example(
+            text_id, now.excerpt(doc, condition if holds else None, 600)["excerpt"], holds
+        )
+
     return Draft(
+        **vars(preview(now, condition, name)),
         condition=str(condition),
-        label=label,
+        label=name,
+        class_id=chosen.id if chosen else None,
         parts=parts if len(parts) == len(terms) else None,
         joint="or" if isinstance(condition, Or) else "and",
-        sentence=in_words(engine, condition, label),
-        coverage=shown.coverage,
-        share=min(1, shown.coverage / len(library.docs.of_row)),
-        estimated=shown.estimated,
-        examples=[Example(text_id=text_id, excerpt=excerpt) for text_id, excerpt in pairs],
-        checked=[_check(engine, condition, text_id) for text_id in text_ids],
+        checked=list(map(check, text_ids)),
     )
-
-
-def _check(engine: Engine, condition: Condition, text_id: int) -> Example:
-    texts = engine.library().docs
-    doc = texts.doc(text_id)
-    docs, corpus = engine.match(condition, whole=False)
-    if doc >= len(corpus):
-        docs, corpus = matches(engine, condition)
-    spans = wording.evidence(condition, corpus, doc) if doc in docs else []
-    excerpt = wording.marked(texts.texts[doc], spans, 600)
-    return Example(text_id=text_id, excerpt=excerpt, matches=doc in docs)

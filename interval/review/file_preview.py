@@ -1,17 +1,20 @@
-"""A table as it would be imported, for someone to check first."""
+"""A file as it would be imported, for someone to check first."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from interval import files, limits
-from interval.engine.importing import Incoming
+from interval.corpus.incoming import Incoming
 from interval.files.table import as_text
-from interval.review.views import View
 
 _ROWS, _CHARACTERS = 5, 200
 
 
-class FilePreview(View):
+@dataclass(frozen=True)
+class FilePreview:
     rows: int
     columns: list[str]
     sample: list[list[str]]  # the first rows, with long cells cut
@@ -24,22 +27,19 @@ def _cut(cell: object) -> str:
     return text if len(text) <= _CHARACTERS else f"{text[:_CHARACTERS]}…"
 
 
-def preview_table(
-    table: files.Table,
-    text_column: Sequence[str] | None = None,
-    label_column: str | None = None,
-    prefer: Sequence[str] = (),
+def preview_file(
+    file: Path,
+    text_column: list[str] | None,
+    label_column: str | None,
+    prefer: Sequence[str],
+    **reading: Any,
 ) -> FilePreview:
-    chosen, classes = [], []
+    hints = [*(text_column or ()), *filter(None, [label_column])]
+    table, chosen, classes = files.read_table(file, hints=hints, **reading), [], []
     with suppress(files.AmbiguousColumn):
         incoming = Incoming.read(table, text_column, label_column, prefer=prefer)
         chosen, classes = incoming.text_columns, incoming.class_names()
     remedy = "Check that this column holds the labels."
     limits.check("The label column", len(classes), limits.CLASSES, "classes", remedy)
-    return FilePreview(
-        rows=len(table),
-        columns=table.columns,
-        sample=[list(map(_cut, row)) for row in table.rows[:_ROWS]],
-        text_columns=chosen,
-        classes=classes,
-    )
+    sample = [list(map(_cut, row)) for row in table.rows[:_ROWS]]
+    return FilePreview(len(table), table.columns, sample, chosen, classes)

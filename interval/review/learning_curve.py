@@ -3,39 +3,43 @@
 None of this is accuracy, which only an audit can measure.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from interval.engine.state import State, is_imported
-from interval.learning.evidence import Evidence
+from interval.history.events import Imported
+from interval.history.state import State
 from interval.project import Project
-from interval.review.views import View, usable_pool
 from interval.selection.turn import Fit
+from interval.teachers.evidence import Evidence
 
 _SAMPLE = 2_000
 _FIRST_STEP, _MOST_POINTS = 10, 12
-SETTLED = 0.02  # predictions have settled when two steps in a row change no more than this share
+STEADY = 0.02  # predictions are steady when two steps in a row change no more than this share
 
 
-class Point(View):
+@dataclass(frozen=True)
+class Point:
     answers: int
     shares: list[float]  # of the texts predicted to be in each class
     coverage: float  # the share of texts that a rule in use matches
     change: float | None  # the share whose class differs from `step` answers earlier
 
 
-class Hint(View):
+@dataclass(frozen=True)
+class Hint:
     stage: Literal["early", "missing", "changing", "settled"]
     text: str
 
 
-class Progress(View):
+@dataclass(frozen=True)
+class Progress:
     classes: list[str]
     step: int
     points: list[Point]  # the last one is the present
     hint: Hint
+    partial: bool  # it rests on the texts indexed so far
 
 
 class _Replay:
@@ -44,14 +48,16 @@ class _Replay:
     def __init__(self, state: State, fit: Fit) -> None:
         self._state, self._fit = state, fit
         self.docs = np.arange(min(_SAMPLE, len(fit.pool)))
-        given = {(k.rule.condition.key, k.class_id): k.entry.id for k in state.rules}
+        given = {(k.rule.condition.key, k.class_id): k.judged.id for k in state.rules}
         self._rule_ids = [
             given[judgement.condition.key, state.classes.all[judgement.label].id]
             for judgement in fit.evidence.judgements
         ]
         labels = (state.labels[doc] for doc in fit.evidence.docs.tolist())
         # Imported labels took no asking, so they are there from the start.
-        self._label_ids = np.array([0 if is_imported(e) else e.id for e in labels], np.int64)
+        self._label_ids = np.array(
+            [0 if isinstance(e, Imported) else e.id for e in labels], np.int64
+        )
         self._ids = sorted([*self._rule_ids, *self._label_ids[self._label_ids > 0].tolist()])
 
     def __len__(self) -> int:
@@ -60,7 +66,7 @@ class _Replay:
     def evidence(self, answers: int) -> Evidence:
         last, whole = self._ids[answers - 1] if answers else 0, self._fit.evidence
         kept, rules = self._label_ids <= last, zip(whole.judgements, self._rule_ids, strict=True)
-        judgements = [judgement for judgement, entry in rules if entry <= last]
+        judgements = [judgement for judgement, given in rules if given <= last]
         return replace(
             whole, docs=whole.docs[kept], labels=whole.labels[kept], judgements=judgements
         )
@@ -83,9 +89,10 @@ class _Replay:
 
 def progress(project: Project) -> Progress:
     """Class shares, rule coverage and change in predictions as the answers came in."""
-    project.engine.require_classes()
-    usable_pool(project.engine)
-    state, fit = project.engine.fit(fresh=True)
+    project.log.state().require_classes()
+    project.current.ready()
+    snapshot = project.current.fitted(fresh=True)
+    state, fit = snapshot.state, snapshot.fit
     replay, names, step = _Replay(state, fit), state.classes.names, _FIRST_STEP
     while len(replay) > step * _MOST_POINTS:
         step *= 2
@@ -97,8 +104,10 @@ def progress(project: Project) -> Progress:
         return Point(
             answers=answers,
             shares=(np.bincount(now, minlength=len(names)) / len(now)).tolist(),
-            coverage=covered.mean(),
-            change=(now != replay.predicted(answers - step)).mean() if answers >= step else None,
+            coverage=float(covered.mean()),
+            change=float((now != replay.predicted(answers - step)).mean())
+            if answers >= step
+            else None,
         )
 
     points = [point(answers) for answers in [*range(0, len(replay), step), len(replay)]]
@@ -107,7 +116,7 @@ def progress(project: Project) -> Progress:
     accepted = (j.label for j in fit.evidence.judgements if j.verdict != "no")
     seen = {*fit.evidence.labels.tolist(), *accepted}
     unseen = [name for at, name in enumerate(names) if at not in seen]
-    return Progress(classes=names, step=step, points=points, hint=hint(recent, step, unseen))
+    return Progress(names, step, points, hint(recent, step, unseen), snapshot.partial)
 
 
 def hint(changes: list[float], step: int, unseen: list[str]) -> Hint:
@@ -119,7 +128,7 @@ def hint(changes: list[float], step: int, unseen: list[str]) -> Hint:
         advice = "Keep going, or search for examples and label them."
         return Hint(stage="missing", text=f"No answer has named {listed} yet. {advice}")
     moved = f"The last {step} answers changed the class of {changes[0]:.0%} of the texts"
-    if max(changes) <= SETTLED:
+    if max(changes) <= STEADY:
         advice = "More answers are unlikely to help much. An audit will show how good the model is."
         return Hint(stage="settled", text=f"{moved}. {advice}")
     before = f", and the {step} before them {changes[1]:.0%}"

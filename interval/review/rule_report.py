@@ -1,15 +1,14 @@
 """How each rule is doing: what it covers, whom it overlaps, and what the labels say of it."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import betainc, betaincinv
 
-from interval.engine.state import KnownRule
-from interval.learning.answers import USUALLY
+from interval import tuning
+from interval.history.known import KnownRule
 from interval.project import Project
-from interval.review.views import View, in_words, usable_pool
-from interval.rules import matching
 from interval.rules.wording import Segment
 
 # What a verdict is worth before any label is seen, as so many right and wrong matches.
@@ -18,7 +17,8 @@ _PRIORS = {"always": (11, 0.5), "usually": (8, 1.5), "written": (4, 1), "no": (1
 _LEAST_AGAINST, _SURE = 3, 0.95
 
 
-class Precision(View):
+@dataclass(frozen=True)
+class Precision:
     """From the verdict and the labelled matches, with a 90% credible interval."""
 
     value: float
@@ -26,11 +26,13 @@ class Precision(View):
     high: float
 
 
-class RuleRow(View):
+@dataclass(frozen=True)
+class RuleRow:
     id: int
     rule: str
     condition: str
     label: str
+    class_id: int
     sentence: list[Segment]
     verdict: str
     enabled: bool
@@ -50,27 +52,23 @@ class RuleRow(View):
 def estimate_precision(verdict: str, right: int, wrong: int) -> Precision:
     prior = (1, 1) if is_contradicted(right, wrong) else _PRIORS[verdict]
     a, b = np.add(prior, (right, wrong))
-    low, high = betaincinv(a, b, [0.05, 0.95])
-    return Precision(value=a / (a + b), low=low, high=high)
+    low, high = betaincinv(a, b, [0.05, 0.95]).tolist()
+    return Precision(value=float(a / (a + b)), low=low, high=high)
 
 
 def is_contradicted(right: int, wrong: int) -> bool:
-    return wrong >= _LEAST_AGAINST and bool(betainc(right + 1, wrong + 1, USUALLY) > _SURE)
+    return wrong >= _LEAST_AGAINST and bool(betainc(right + 1, wrong + 1, tuning.USUALLY) > _SURE)
 
 
 def rule_report(project: Project) -> list[RuleRow]:
     """Every known rule: contradicted ones first, then those in use, each lot newest first."""
-    engine = project.engine
-    state, library = engine.state(), engine.library()
-    if not state.rules:
-        return []
-    pool = usable_pool(engine)
-    found = matching.match_all([k.rule.condition for k in state.rules], pool, state.function_votes)
-    given = np.full(len(pool), -1)
-    for doc, entry in state.labels.items():
-        if doc < len(pool):
-            given[doc] = state.classes.of(entry.class_id).id
-    votes = np.zeros(len(pool), np.int32)
+    now = project.current.able(*(known.rule.condition for known in project.rules.known))
+    state = now.state
+    found = now.match_all([known.rule.condition for known in state.rules])
+    given, votes = np.full(len(now.corpus), -1), np.zeros(len(now.corpus), np.int32)
+    given[list(state.labels)] = [
+        state.classes.of(each.class_id).id for each in state.labels.values()
+    ]
     by_class: dict[int, list[tuple[KnownRule, np.ndarray]]] = defaultdict(list)
     for known, docs in zip(state.rules, found, strict=True):
         votes[docs] += known.in_use
@@ -78,22 +76,20 @@ def rule_report(project: Project) -> list[RuleRow]:
 
     def row(known: KnownRule, docs: np.ndarray, own_votes: np.ndarray) -> RuleRow:
         labelled, right = int((given[docs] >= 0).sum()), int((given[docs] == known.class_id).sum())
-        coverage = library.coverage(docs, len(pool))
         return RuleRow(
             id=known.id,
             rule=str(known.rule),
             condition=str(known.rule.condition),
             label=known.rule.label,
-            sentence=in_words(engine, known.rule.condition, known.rule.label),
+            class_id=known.class_id,
+            sentence=now.sentence(known.rule.condition, known.rule.label),
             verdict=known.verdict,
             enabled=known.enabled,
-            expert=known.entry.expert,
-            seconds=(known.entry.extra or {}).get("seconds"),
-            coverage=coverage,
-            share=min(1, coverage / len(library.docs.of_row)),
-            estimated=len(pool) < len(library),
-            overlap=(votes[docs] > known.in_use).sum() / max(1, len(docs)),
-            conflicts=(votes[docs] > own_votes[docs]).sum() / max(1, len(docs)),
+            expert=known.judged.author,
+            seconds=known.judged.seconds,
+            **now.coverage(known.rule.condition),
+            overlap=int((votes[docs] > known.in_use).sum()) / max(1, len(docs)),
+            conflicts=int((votes[docs] > own_votes[docs]).sum()) / max(1, len(docs)),
             labelled=labelled,
             agreeing=right,
             precision=estimate_precision(known.verdict, right, labelled - right),

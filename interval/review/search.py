@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from interval.features.pool import Corpus
-from interval.features.text import located_words, words
+from interval.corpus.texts import Texts
+from interval.corpus.words import located_words, words
 
 _ACCENTS = re.compile("[\u0300-\u036f\u0653-\u0655]")  # the last three sit on the Arabic alef
 _TERM = re.compile(r'["“„]([^"“”]+)["“”]|(\S+)')
@@ -61,15 +61,15 @@ class Search:
     def __bool__(self) -> bool:
         return bool(self._terms)
 
-    def mask(self, corpus: Corpus) -> np.ndarray:
+    def mask(self, texts: Texts) -> np.ndarray:
         """Which docs have every term. It compares each distinct word once, not each text."""
-        bag = corpus.words
-        bare = corpus.memo("bare words", lambda: list(map(_bare, bag.names)))
-        kept = np.ones(len(corpus), bool)
+        bag = texts.words
+        bare = texts.memo("bare words", lambda: list(map(_bare, bag.names)))
+        kept = np.ones(len(texts), bool)
         for term in self._terms:
             at = _starts(term, bare, bag.ids)
             owners = bag.owners[at]
-            holding = np.zeros(len(corpus), bool)
+            holding = np.zeros(len(texts), bool)
             holding[owners[owners == bag.owners[at + len(term) - 1]]] = True
             kept &= holding
         return kept

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 
-from interval.features.text import fold, words
+from interval.corpus.words import fold, words
 
 NAME = r"[^\W\d]\w*"
 # How many arguments each predicate takes, and which of them are names rather than quoted text.

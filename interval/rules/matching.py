@@ -5,12 +5,13 @@ from functools import reduce
 
 import numpy as np
 
-from interval.errors import IntervalError, quote, unknown
-from interval.features.bag import Bag
+from interval.corpus.bag import Bag
+from interval.corpus.texts import Texts
+from interval.corpus.words import fold, words
+from interval.errors import quote, unknown
 from interval.features.entities import WITHOUT_PIPELINE
-from interval.features.pool import Corpus, Pool
+from interval.features.pool import Pool
 from interval.features.settings import Settings
-from interval.features.text import fold, words
 from interval.rules import patterns
 from interval.rules.language import And, Condition, Not, Or, Predicate, predicates
 
@@ -26,67 +27,63 @@ def needs_models(condition: Condition) -> bool:
     return any(p.kind in ("entity", "pos", "prompt", "like") for p in predicates(condition))
 
 
-def check(condition: Condition, settings: Settings, votes: Votes) -> None:
-    """Refuse a condition that a project could never match, naming all its faults together."""
-    faults = []
+def faults(condition: Condition, settings: Settings, votes: Votes) -> str:
+    """Why a project cannot match a condition, or "" if it can."""
+    found = []
     for p in predicates(condition):
         if p.kind == "prompt" and p.args[0] not in settings.templates:
-            faults.append(str(unknown("template", p.args[0], settings.templates)))
+            found.append(str(unknown("template", p.args[0], settings.templates)))
         elif p.kind == "function" and p.args not in votes:
-            faults.append(f"No Python function has voted as {p}. Add it from Python first.")
+            found.append(f"No Python function has voted as {p}. Add it from Python first.")
         elif p.kind in ("entity", "pos") and not (
             settings.pipeline or f"{p.kind}:{p.args[0]}" in WITHOUT_PIPELINE
         ):
-            faults.append(
+            found.append(
                 f"{quote(str(p))} needs a trained spaCy pipeline, and this project has none. "
                 "Use ngram, or name one with 'interval configure --pipeline'."
             )
-    if faults:
-        raise IntervalError(" ".join(faults))
+    return " ".join(found)
 
 
-def match(condition: Condition, corpus: Corpus, votes: Votes | None = None) -> np.ndarray:
+def match(condition: Condition, among: Texts, votes: Votes | None = None) -> np.ndarray:
     """The docs that the condition holds for, in ascending order. Do not change the array."""
     if isinstance(condition, Predicate):
         if condition.kind == "function":
             docs = np.asarray((votes or {}).get(condition.args, ()), np.int32)
-            return docs[docs < len(corpus)]
-        return corpus.memo(condition.key, lambda: _find(condition, corpus).astype(np.int32))
+            return docs[docs < len(among)]
+        return among.memo(condition.key, lambda: _find(condition, among).astype(np.int32))
     if any(p.kind == "function" for p in predicates(condition)):  # its votes can be replaced
-        return _combine(condition, corpus, votes)
-    return corpus.memo(condition.key, lambda: _combine(condition, corpus, None).astype(np.int32))
+        return _combine(condition, among, votes)
+    return among.memo(condition.key, lambda: _combine(condition, among, None).astype(np.int32))
 
 
-def _combine(condition: Not | And | Or, corpus: Corpus, votes: Votes | None) -> np.ndarray:
+def _combine(condition: Not | And | Or, among: Texts, votes: Votes | None) -> np.ndarray:
     if isinstance(condition, Not):
-        return np.flatnonzero(~_mask(match(condition.part, corpus, votes), corpus))
-    masks = (_mask(match(part, corpus, votes), corpus) for part in condition.parts)
+        return np.flatnonzero(~_mask(match(condition.part, among, votes), among))
+    masks = (_mask(match(part, among, votes), among) for part in condition.parts)
     return np.flatnonzero(
         reduce(np.bitwise_and if isinstance(condition, And) else np.bitwise_or, masks)
     )
 
 
-def match_all(
-    conditions: Sequence[Condition], corpus: Corpus, votes: Votes | None = None
-) -> list[np.ndarray]:
-    """`match` for each condition, with all their patterns searched in one pass over the texts."""
+def search_patterns(conditions: Iterable[Condition], among: Texts) -> None:
+    """Find all these conditions' patterns in one pass over the texts, ahead of `match`."""
     regexes = {p for c in conditions for p in predicates(c) if p.kind == "regex"}
-    fresh = [p for p in regexes if not corpus.has_memo(p.key)]
-    for predicate, docs in zip(fresh, _search(fresh, corpus), strict=True):
-        corpus.memo(predicate.key, docs.view)
-    return [match(condition, corpus, votes) for condition in conditions]
+    fresh = [p for p in regexes if not among.has_memo(p.key)]
+    for predicate, docs in zip(fresh, _search(fresh, among), strict=True):
+        among.memo(predicate.key, docs.view)
 
 
-def _mask(docs: np.ndarray, corpus: Corpus) -> np.ndarray:
-    mask = np.zeros(len(corpus), bool)
+def _mask(docs: np.ndarray, among: Texts) -> np.ndarray:
+    mask = np.zeros(len(among), bool)
     mask[docs] = True
     return mask
 
 
-def _search(regexes: Iterable[Predicate], corpus: Corpus) -> list[np.ndarray]:
+def _search(regexes: Iterable[Predicate], among: Texts) -> list[np.ndarray]:
     if not (sought := [p.args[0] for p in regexes]):
         return []
-    texts = corpus.memo("utf-8", lambda: [patterns.normal(t).encode() for t in corpus.texts])
+    texts = among.memo("utf-8", lambda: [patterns.normal(t).encode() for t in among.texts])
     return [np.array(docs, np.int32) for docs in patterns.search_all(sought, texts)]
 
 
@@ -96,17 +93,17 @@ def _holding(bag: Bag, sequence: Sequence[str], at_start: bool = False) -> np.nd
     return np.unique(docs[bag.offsets[docs] == places] if at_start else docs)
 
 
-def _find(predicate: Predicate, corpus: Corpus) -> np.ndarray:
+def _find(predicate: Predicate, among: Texts) -> np.ndarray:
     kind, argument = predicate.kind, predicate.args[-1]
     if kind in ("ngram", "starts"):
-        return _holding(corpus.words, words(argument), at_start=kind == "starts")
+        return _holding(among.words, words(argument), at_start=kind == "starts")
     if kind == "regex":
-        return _search([predicate], corpus)[0]
-    assert isinstance(corpus, Pool)
+        return _search([predicate], among)[0]
+    assert isinstance(among, Pool)
     if kind == "prompt":
-        return _holding(corpus.prompt_words[predicate.args[0]], [fold(argument).strip()])
+        return _holding(among.bag(kind, predicate.args[0]), [fold(argument).strip()])
     if kind == "like":
-        similarity = corpus.similarity(corpus.encoder.embed([argument])[0])
-        nearest = min(max(LIKE_AT_LEAST, round(LIKE_SHARE * len(corpus))), len(corpus))
+        similarity = among.similarity(among.encoder.embed([argument])[0])
+        nearest = min(max(LIKE_AT_LEAST, round(LIKE_SHARE * len(among))), len(among))
         return np.flatnonzero(similarity >= max(np.sort(similarity)[-nearest], LIKE_FLOOR))
-    return _holding(corpus.tags, [f"{kind}:{argument}"])
+    return _holding(among.bag(kind), [f"{kind}:{argument}"])

@@ -5,9 +5,9 @@ from functools import cache, lru_cache
 from typing import Any
 
 from interval import limits
+from interval.corpus.words import words
 from interval.errors import IntervalError, quote, unknown
 from interval.features.entities import ENTITIES, PARTS_OF_SPEECH
-from interval.features.text import words
 from interval.rules.language import (
     NAME,
     SIGNATURES,

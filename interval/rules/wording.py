@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from interval.corpus.texts import Texts
+from interval.corpus.words import located_words, words
 from interval.features.entities import ENTITIES, PARTS_OF_SPEECH
-from interval.features.pool import Corpus, Pool
+from interval.features.pool import Pool
 from interval.features.templates import Template
-from interval.features.text import located_words, words
 from interval.rules import patterns
 from interval.rules.language import And, Condition, Not, Predicate, predicates
 
@@ -30,7 +31,9 @@ def describe(condition: Condition, templates: Mapping[str, Template]) -> list[Se
     if isinstance(condition, Predicate):
         kind, word = condition.kind, condition.args[0]
         if kind == "prompt":
-            reads, word = templates[word].reads, condition.args[1]
+            # A rejected rule may outlive its template.
+            reads = templates[word].reads if word in templates else "bring to mind {word}"
+            word = condition.args[1]
         else:
             reads = _READS[kind]
             word = {"entity": ENTITIES, "pos": PARTS_OF_SPEECH}.get(kind, {}).get(word, word)
@@ -62,13 +65,8 @@ def describe(condition: Condition, templates: Mapping[str, Template]) -> list[Se
     return segments
 
 
-def sentence(described: list[Segment], label: str) -> list[Segment]:
-    """A described condition as "Texts that mention *prime minister* are *World*"."""
-    return [("Texts that ", False), *described, (" are ", False), (label, True)]
-
-
-def _spans(predicate: Predicate, corpus: Corpus, doc: int) -> Iterator[tuple[int, int]]:
-    kind, text = predicate.kind, corpus.texts[doc]
+def _spans(predicate: Predicate, among: Texts, doc: int) -> Iterator[tuple[int, int]]:
+    kind, text = predicate.kind, among.texts[doc]
     if kind in ("ngram", "starts", "prompt"):
         wanted, located = words(predicate.args[-1]), list(located_words(text))
         found = [word for word, _, _ in located]
@@ -79,22 +77,15 @@ def _spans(predicate: Predicate, corpus: Corpus, doc: int) -> Iterator[tuple[int
         # The first match alone: finding every one can take quadratic time.
         if hit := patterns.compile_pattern(predicate.args[0]).search(text):
             yield hit.span()
-    elif kind in ("entity", "pos") and isinstance(corpus, Pool):
-        tag = corpus.tags.numbers.get(f"{kind}:{predicate.args[0]}")
-        for at in np.flatnonzero(corpus.tags[doc] == tag) + corpus.tags.offsets[doc]:
-            yield tuple(corpus.tag_spans[at].tolist())
+    elif kind in ("entity", "pos") and isinstance(among, Pool):
+        tags = among.bag(kind)
+        found_at = np.flatnonzero(tags[doc] == tags.numbers.get(f"{kind}:{predicate.args[0]}"))
+        yield from map(tuple, tags.spans[tags.offsets[doc] + found_at].tolist())
 
 
-def highlight(
-    condition: Condition, corpus: Corpus, doc: int, width: int | None = 280
-) -> list[Segment]:
-    """A text in segments with the evidence marked, cut to about `width` characters around it."""
-    return marked(corpus.texts[doc], evidence(condition, corpus, doc), width)
-
-
-def evidence(condition: Condition, corpus: Corpus, doc: int) -> list[tuple[int, int]]:
+def evidence(condition: Condition, among: Texts, doc: int) -> list[tuple[int, int]]:
     """Where in a text the things that a condition looks for start and end."""
-    return [s for p in predicates(condition, negated=False) for s in _spans(p, corpus, doc)]
+    return [s for p in predicates(condition, negated=False) for s in _spans(p, among, doc)]
 
 
 def marked(text: str, spans: list[tuple[int, int]], width: int | None = 280) -> list[Segment]:

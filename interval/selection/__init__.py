@@ -1,0 +1,1 @@
+"""What to ask about: groups of texts, and rules mined around them."""

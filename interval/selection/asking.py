@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from interval import tuning
 from interval.features.pool import Pool
-from interval.learning.space import SAMPLE
 from interval.selection.turn import AskRule, AskText, Fit, Group, Proposal, Turn
 
-# Finds a rule for a doc and its class. Given a rival, the doc that would be asked about otherwise,
+# Finds a rule for a doc and its class. Given the doc that would be asked about instead,
 # it may judge that no rule is worth as much.
 Miner = Callable[[Fit, Turn, int, int, int | None], AskRule | None]
 
-_ANCHORS = 60
+_ANCHORS = 60  # texts tried for a rule in one turn, which bounds the wait
 
 
 def open_docs(pool: Pool, closed: frozenset[int]) -> np.ndarray:
@@ -20,7 +20,9 @@ def open_docs(pool: Pool, closed: frozenset[int]) -> np.ndarray:
     free = np.ones(len(pool), bool)
     shut = np.fromiter(closed, int, len(closed))
     free[shut[shut < len(pool)]] = False
-    return np.flatnonzero(free[:SAMPLE] if free[:SAMPLE].any() else free)[:SAMPLE]
+    return np.flatnonzero(free[: tuning.SAMPLE] if free[: tuning.SAMPLE].any() else free)[
+        : tuning.SAMPLE
+    ]
 
 
 def next_group(fit: Fit, turn: Turn) -> Group | None:
@@ -48,8 +50,8 @@ def text_or_rule(fit: Fit, turn: Turn, mine: Miner, beta: int) -> Proposal | Non
     if not group:
         anchors = _anchors(fit, turn) if turn.may_ask_rule else ()
         return next(filter(None, (mine(fit, turn, *anchor, None) for anchor in anchors)), None)
-    beta, rival = (beta, group[0]) if turn.beta is None else (turn.beta, None)
+    beta, instead = (beta, group[0]) if turn.beta is None else (turn.beta, None)
     due = turn.may_ask_rule and turn.rules_on_anchor < beta
     if due and turn.anchor and turn.anchor[0] < len(fit.pool):
-        return mine(fit, turn, *turn.anchor, rival) or AskText(group)
+        return mine(fit, turn, *turn.anchor, instead) or AskText(group)
     return AskText(group)

@@ -7,15 +7,15 @@ from functools import cache
 import numpy as np
 from scipy import sparse
 
-from interval.features.bag import Bag
+from interval import tuning
+from interval.corpus.bag import Bag
+from interval.corpus.words import phrase, words
 from interval.features.entities import ENTITIES
 from interval.features.pool import Pool
-from interval.features.text import phrase, words
-from interval.learning.space import of_sample
 from interval.packs import PACKS
 from interval.rules import Predicate
+from interval.teachers.space import of_sample
 
-LEAST_MATCHES = 10
 _BITS = 20  # for each word of an n-gram's code
 
 
@@ -34,7 +34,7 @@ def _telling(names: list[str], language: str) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Family:
+class Listing:
     """Predicates of one kind. A predicate's code is its words' numbers, plus 1, side by side."""
 
     kind: str
@@ -61,12 +61,6 @@ class Family:
         return Predicate(self.kind, (parts[0].partition(":")[2],))
 
 
-def _bag(pool: Pool, kind: str, template: str | None) -> Bag:
-    if template:
-        return pool.prompt_words[template]
-    return pool.tags if kind == "entity" else pool.words
-
-
 def _codes(bag: Bag, kind: str, telling: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """The code of each run of words that could be a predicate, and the text that it is in."""
     ids, owners = bag.ids.astype(np.int64) + 1, bag.owners
@@ -89,8 +83,8 @@ def _codes(bag: Bag, kind: str, telling: np.ndarray | None = None) -> tuple[np.n
     return np.concatenate([c for c, _ in found]), np.concatenate([o for _, o in found])
 
 
-def _family(sample: Pool, kind: str, template: str | None) -> Family:
-    bag = _bag(sample, kind, template)
+def _listing(sample: Pool, kind: str, template: str | None) -> Listing:
+    bag = sample.bag(kind, template)
     names = bag.names[: bag.ids.max(initial=0) + 1]
     if kind == "entity":
         telling = np.array([name.partition("entity:")[2] in ENTITIES for name in names], bool)
@@ -103,37 +97,40 @@ def _family(sample: Pool, kind: str, template: str | None) -> Family:
         (np.ones(len(rows), bool), (rows, owners)), (len(codes), len(sample))
     )
     common = np.flatnonzero(np.diff(matches.indptr) >= 2)
-    return Family(kind, template, names, codes[common], matches[common])
+    return Listing(kind, template, names, codes[common], matches[common])
 
 
 @dataclass(frozen=True, eq=False)
 class Catalogue:
     """Every predicate that a person could judge and that two texts of the sample share."""
 
-    families: list[Family]
-    matches: sparse.csr_array  # all the families' predicates × sample
-    firsts: np.ndarray  # each family's first row
+    listings: list[Listing]
+    matches: sparse.csr_array  # all the listings' predicates × sample
+    firsts: np.ndarray  # each listing's first row
     # For a prompt word, the row of the same word as an n-gram, or -1. For the rest, their own row.
     literal: np.ndarray
 
     @classmethod
     def of(cls, pool: Pool) -> "Catalogue":
         def build(sample: Pool) -> Catalogue:
-            kinds: list[tuple[str, str | None]] = [(k, None) for k in ("entity", "starts", "ngram")]
-            kinds += [("prompt", template) for template in sample.prompt_words]
-            families = [_family(sample, *kind) for kind in kinds]
-            matches = sparse.vstack([family.matches for family in families], "csr")
-            firsts = np.cumsum([0, *(len(family.codes) for family in families)])
-            spelled = {word: firsts[2] + at for at, word in enumerate(families[2].single_words)}
-            prompted = [spelled.get(word, -1) for f in families[3:] for word in f.single_words]
-            return cls(families, matches, firsts, np.array([*range(firsts[3]), *prompted], int))
+            mined = [(kind, each.template) for each in sample.families for kind in each.mined]
+            listings = [_listing(sample, *kind) for kind in mined]
+            matches = sparse.vstack([listing.matches for listing in listings], "csr")
+            firsts = np.cumsum([0, *(len(listing.codes) for listing in listings)])
+            literal, ngrams = np.arange(firsts[-1]), mined.index(("ngram", None))
+            spelled = {w: at for at, w in enumerate(listings[ngrams].single_words, firsts[ngrams])}
+            for first, listing in zip(firsts, listings, strict=False):
+                if listing.template:
+                    rows = [spelled.get(word, -1) for word in listing.single_words]
+                    literal[first : first + len(rows)] = rows
+            return cls(listings, matches, firsts, literal)
 
         return of_sample(pool, "catalogue", build)
 
     @property
     def least(self) -> int:
         """The fewest matches that make a rule worth a question."""
-        return int(np.clip(self.matches.shape[1] // 30, 3, LEAST_MATCHES))
+        return int(np.clip(self.matches.shape[1] // 30, 3, tuning.LEAST_MATCHES))
 
     def visible(self, rows: np.ndarray) -> np.ndarray:
         """Which of these predicates have evidence that can be marked in a text."""
@@ -150,13 +147,13 @@ class Catalogue:
     def holding(self, pool: Pool, doc: int) -> np.ndarray:
         """The predicates that hold for a doc, in the sample or not."""
         rows = []
-        for first, family in zip(self.firsts, self.families, strict=False):
-            ids = _bag(pool, family.kind, family.template)[doc]
-            codes = _codes(Bag(ids, np.array([0, len(ids)])), family.kind)[0]
-            at = family.codes.searchsorted(codes)
-            rows.append(first + at[np.append(family.codes, -1)[at] == codes])
+        for first, listing in zip(self.firsts, self.listings, strict=False):
+            ids = pool.bag(listing.kind, listing.template)[doc]
+            codes = _codes(Bag(ids, np.array([0, len(ids)])), listing.kind)[0]
+            at = listing.codes.searchsorted(codes)
+            rows.append(first + at[np.append(listing.codes, -1)[at] == codes])
         return np.unique(np.concatenate(rows))
 
     def predicate(self, row: int) -> Predicate:
         at = self.firsts.searchsorted(row, "right") - 1
-        return self.families[at].predicate(row - self.firsts[at])
+        return self.listings[at].predicate(row - self.firsts[at])

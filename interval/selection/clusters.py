@@ -2,21 +2,19 @@
 
 import numpy as np
 
+from interval import tuning
 from interval.features.pool import Pool
-from interval.learning.space import Space, of_sample, unit
-
-GROUP = 5  # texts shown together, and the smallest cluster
-_WIDTH = 16  # density means little in more dimensions
+from interval.teachers.space import Space, of_sample, unit
 
 
 def density_clusters(points: np.ndarray) -> np.ndarray:
     """HDBSCAN's leaves, with -1 for noise."""
-    if len(points) < 4 * GROUP:
+    if len(points) < 4 * tuning.GROUP:
         return np.full(len(points), -1)
     import hdbscan
 
     clusterer = hdbscan.HDBSCAN(
-        GROUP, min_samples=2, cluster_selection_method="leaf", core_dist_n_jobs=1
+        tuning.GROUP, min_samples=2, cluster_selection_method="leaf", core_dist_n_jobs=1
     )
     return clusterer.fit_predict(points.astype(np.float64))
 
@@ -25,7 +23,7 @@ def without_noise(points: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     """Noise joins the nearest cluster. If all is noise, the first points seed some."""
     clusters = clusters.copy()
     if clusters.max() < 0:
-        seeds = max(1, len(points) // (4 * GROUP))
+        seeds = max(1, len(points) // (4 * tuning.GROUP))
         clusters[:seeds] = np.arange(seeds)
     core, noise = np.flatnonzero(clusters >= 0), clusters < 0
     clusters[noise] = clusters[core[(points[noise] @ points[core].T).argmax(1)]]
@@ -34,7 +32,7 @@ def without_noise(points: np.ndarray, clusters: np.ndarray) -> np.ndarray:
 
 def _points(sample: Pool) -> np.ndarray:
     space = Space.of(sample)
-    return unit(space.features[:, : min(_WIDTH, space.widths[0])])
+    return unit(space.features[:, : min(tuning.CLUSTER_WIDTH, space.widths[0])])
 
 
 def dense_topics(pool: Pool) -> np.ndarray:

@@ -10,17 +10,17 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy import sparse
 
-from interval.learning.answers import Shares, blur, doubt, softmax
-from interval.learning.posterior import Posterior
+from interval import tuning
 from interval.selection.batchbald import systematic
-
-WITNESSES = 256
+from interval.task import blur
+from interval.teachers.likelihood import Shares
+from interval.teachers.posterior import Posterior
 
 
 @dataclass(frozen=True, eq=False)
 class _Stakes:
     of_docs: np.ndarray  # how much each text of the sample has to gain; sums to 1
-    witnesses: np.ndarray  # the rows of a few that stand for all, times the covariance
+    stand_ins: np.ndarray  # the rows of a few texts that stand for all, times the covariance
 
 
 _known: WeakKeyDictionary[Posterior, _Stakes] = WeakKeyDictionary()
@@ -31,25 +31,25 @@ def _stakes(belief: Posterior) -> _Stakes:
         probs = belief.sample_probs
         # Macro-F1 counts a mistake in a rare class for more.
         rarity = (probs.mean(0) + 0.1 / probs.shape[1]) ** -0.5
-        stakes = (doubt(probs) + 1e-6) * (probs @ rarity)
-        docs, shares = systematic(stakes, WITNESSES, 0.5)
-        witnesses = belief.times_covariance(belief.design.rows(docs)) * np.sqrt(shares)[:, None]
-        _known[belief] = _Stakes(stakes / stakes.sum(), witnesses)
+        stakes = (belief.task.doubt(probs) + 1e-6) * (probs @ rarity)
+        docs, shares = systematic(stakes, tuning.STAND_INS, 0.5)
+        stand_ins = belief.times_covariance(belief.design.rows(docs)) * np.sqrt(shares)[:, None]
+        _known[belief] = _Stakes(stakes / stakes.sum(), stand_ins)
     return _known[belief]
 
 
 def reach(belief: Posterior, rows: np.ndarray) -> np.ndarray:
     """The mean squared covariance of each row's score with those of the texts in doubt."""
-    squares = np.square(rows @ _stakes(belief).witnesses.T)
-    # The largest is left out: it is the text itself whenever that is a witness.
+    squares = np.square(rows @ _stakes(belief).stand_ins.T)
+    # The largest is left out: it is the text itself whenever that is a stand-in.
     return squares.sum(1) - squares.max(1) * (squares.shape[1] > 1)
 
 
 def of_texts(belief: Posterior, docs: np.ndarray) -> np.ndarray:
     rows = belief.design.rows(docs)
     scale = blur(belief.variance(rows))
-    probs = softmax(rows @ belief.weights / scale[:, None])
-    return doubt(probs) / scale**2 * reach(belief, rows)
+    probs = belief.task.probabilities(rows @ belief.weights / scale[:, None])
+    return belief.task.doubt(probs) / scale**2 * reach(belief, rows)
 
 
 def of_rules(belief: Posterior, covers: sparse.csr_array, label: int) -> np.ndarray:

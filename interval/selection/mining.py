@@ -6,14 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from interval.learning.votes import coverage
+from interval import tuning
 from interval.rules import And, Condition
 from interval.selection.catalogue import Catalogue
 from interval.selection.turn import AskRule, Fit, Turn
-
-NEAR_REPEAT = 0.7  # the Jaccard similarity from which two rules' matches count as the same
-LEAST_LEAN = 0.2  # of a predicate towards a class, for a person to see why it is offered
-UNSEEN = 0.5  # how a predicate whose evidence cannot be shown ranks against one whose can
+from interval.teachers.votes import coverage
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +36,7 @@ class Candidates:
         kept = np.sort(usable[np.argsort(-lift[usable], kind="stable")[:most]])
         masks = matches[kept].toarray().astype(np.float32)
         both = masks @ masks.T
-        narrower = both <= NEAR_REPEAT * np.minimum.outer(sizes[kept], sizes[kept])
+        narrower = both <= tuning.NEAR_REPEAT * np.minimum.outer(sizes[kept], sizes[kept])
         fair = (both >= catalogue.least) & (np.triu(narrower) | np.eye(len(kept), dtype=bool))
         return cls(catalogue, parts[kept], masks, *np.nonzero(fair))
 
@@ -49,7 +46,7 @@ class Candidates:
     @property
     def clarity(self) -> np.ndarray:
         """How easy each is to judge, up to 1."""
-        each = np.where(self.catalogue.visible(self.parts), 1, UNSEEN)
+        each = np.where(self.catalogue.visible(self.parts), 1, tuning.UNMARKED)
         return each[self.left] * np.where(self.left == self.right, 1, 0.8 * each[self.right])
 
     def of_better_part(self, values: np.ndarray) -> np.ndarray:
@@ -87,7 +84,7 @@ def repeats(covers: sparse.csr_array, known: Sequence[np.ndarray]) -> np.ndarray
     others = coverage(known, covers.shape[1])
     both = (covers @ others.T).toarray()
     either = np.diff(covers.indptr)[:, None] + np.diff(others.indptr) - both
-    return (both >= NEAR_REPEAT * either).any(1)
+    return (both >= tuning.NEAR_REPEAT * either).any(1)
 
 
 def suggest(fit: Fit, docs: Sequence[int], limit: int = 6) -> list[tuple[Condition, int]]:
@@ -102,12 +99,12 @@ def suggest(fit: Fit, docs: Sequence[int], limit: int = 6) -> list[tuple[Conditi
     probs, visible = matches @ sample / sizes[:, None], catalogue.visible(rows)
     # Shared by many of these docs, by few others, and pointing to one class.
     scores = counts * np.log((1 + matches.shape[1]) / sizes) * probs.max(1) * sizes / (sizes + 5)
-    scores *= np.where(visible, 1, UNSEEN)
+    scores *= np.where(visible, 1, tuning.UNMARKED)
     known = [judgement.docs for judgement in fit.evidence.judgements]
     found: list[tuple[Condition, int]] = []
     for at in np.argsort(-scores, kind="stable")[: 20 * limit]:
         label = int(probs[at].argmax())
-        clear = visible[at] or catalogue.lean(rows[[at]], sample[:, label])[0] >= LEAST_LEAN
+        clear = visible[at] or catalogue.lean(rows[[at]], sample[:, label])[0] >= tuning.LEAST_LEAN
         if clear and not repeats(matches[[at]], known)[0]:
             known.append(matches[[at]].indices)
             found.append((catalogue.predicate(rows[at]), label))

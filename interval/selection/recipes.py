@@ -1,17 +1,18 @@
 """The ways of teaching, by name."""
 
 from interval.errors import unknown
-from interval.learning.attention import soft_attention
-from interval.learning.cotraining import cotrained
-from interval.learning.posterior import bayesian
-from interval.learning.votes import majority
-from interval.selection import default, published, saisho
+from interval.selection import default
+from interval.selection.papers import karamanolakis, saisho
 from interval.selection.turn import Recipe
+from interval.teachers.attention import soft_attention
+from interval.teachers.cotraining import cotrained
+from interval.teachers.posterior import bayesian
+from interval.teachers.votes import majority
 
 RECIPES = {
     "default": Recipe(bayesian, default.select, default.ask),
-    "interval": Recipe(cotrained, published.select, published.ask, graded=False),
-    "majority": Recipe(majority, published.select, published.ask, graded=False),
+    "interval": Recipe(cotrained, karamanolakis.select, karamanolakis.ask, graded=False),
+    "majority": Recipe(majority, karamanolakis.select, karamanolakis.ask, graded=False),
     "saisho": Recipe(soft_attention, saisho.select, saisho.ask, graded=False),
     "saisho-active": Recipe(soft_attention, saisho.active, saisho.ask, graded=False),
     "saisho-semantic": Recipe(soft_attention, saisho.semantic, saisho.ask, graded=False),

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from interval.features.pool import Pool
-from interval.learning.belief import Belief, Teacher
-from interval.learning.evidence import Evidence
 from interval.rules import Condition
+from interval.teachers.belief import Belief, Teacher
+from interval.teachers.evidence import Evidence
 
 Group = tuple[int, ...]  # up to five similar docs; the first is the one to ask about
 

@@ -1,6 +1,5 @@
-"""A project's SQLite file: its texts, its sessions and the answer log."""
+"""A project's SQLite file: its rows, its sessions and the table that holds the log."""
 
-from interval.store.database import FILE, Store
-from interval.store.log import Entry
+from interval.store.database import FILE, Store, require_plain_target
 
-__all__ = ["FILE", "Entry", "Store"]
+__all__ = ["FILE", "Store", "require_plain_target"]

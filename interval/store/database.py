@@ -9,12 +9,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from interval.errors import IntervalError, Unavailable, quote
+from interval.errors import Conflict, IntervalError, Unavailable, quote
 
 FILE = "project.db"
-FORMAT = 1  # the last step in migrations.py
+FORMAT = 2  # the last step in migrations.py
 APPLICATION_ID = 0x494E5456  # "INTV"
 _PRAGMAS = ("foreign_keys = ON", "synchronous = FULL", "trusted_schema = OFF")
+
+
+def require_plain_target(path: Path) -> Path:
+    """A file may be written over an older one, but never over a project's store."""
+    if path.name.casefold().startswith(FILE):
+        raise Conflict(f"{quote(str(path))} is a project's own file name. Choose another.")
+    return path
 
 
 class Store:

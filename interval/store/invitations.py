@@ -20,38 +20,39 @@ class Invitation(NamedTuple):
 _SELECT = f"SELECT {', '.join(Invitation._fields)} FROM invitations"
 
 
-def new_token() -> str:
-    return secrets.token_urlsafe(24)
-
-
-def token_hash(token: str) -> str:
+def _hash(token: str) -> str:
     """A fast hash will do, since a random token of this length cannot be guessed."""
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
-def invite(store: Store, session: int) -> tuple[Invitation, str]:
-    """A new invitation and its token, which cannot be looked up later."""
-    token, now = new_token(), time.time()
-    sql = "INSERT INTO invitations (session, token_hash, created) VALUES (?, ?, ?)"
-    return Invitation(store.write(sql, session, token_hash(token), now), session, now, None), token
+class Invitations:
+    def __init__(self, store: Store) -> None:
+        self._store = store
 
+    def add(self, session: int) -> tuple[Invitation, str]:
+        """A new invitation and its token, which cannot be looked up later."""
+        token, now = secrets.token_urlsafe(24), time.time()
+        sql = "INSERT INTO invitations (session, token_hash, created) VALUES (?, ?, ?)"
+        return Invitation(
+            self._store.write(sql, session, _hash(token), now), session, now, None
+        ), token
 
-def holding(store: Store, token: str) -> Invitation | None:
-    """The invitation with this token, unless it was revoked."""
-    found = store.read(f"{_SELECT} WHERE token_hash = ? AND revoked IS NULL", token_hash(token))
-    return Invitation(*found[0]) if found else None
+    def holding(self, token: str) -> Invitation | None:
+        """The invitation with this token, unless it was revoked."""
+        found = self._store.read(
+            f"{_SELECT} WHERE token_hash = ? AND revoked IS NULL", _hash(token)
+        )
+        return Invitation(*found[0]) if found else None
 
+    def newest_first(self) -> list[Invitation]:
+        return [Invitation(*row) for row in self._store.read(f"{_SELECT} ORDER BY id DESC")]
 
-def newest_first(store: Store) -> list[Invitation]:
-    return [Invitation(*row) for row in store.read(f"{_SELECT} ORDER BY id DESC")]
-
-
-def revoke(store: Store, invitation_id: int) -> None:
-    """Shut the token out and return its open query to the queue. The answers stay."""
-    with store.writing():
-        found = next((each for each in newest_first(store) if each.id == invitation_id), None)
+    def revoke(self, invitation_id: int) -> None:
+        """Shut the token out and return its open query to the queue. The answers stay."""
+        found = next((each for each in self.newest_first() if each.id == invitation_id), None)
         if found is None:
             raise NotFound(f"There is no invitation {quote(invitation_id)}. List them to see ids.")
-        sql = "UPDATE invitations SET revoked = coalesce(revoked, ?) WHERE id = ?"
-        store.write(sql, time.time(), found.id)
-        sessions.show(store, found.session, None)
+        with self._store.writing():
+            sql = "UPDATE invitations SET revoked = coalesce(revoked, ?) WHERE id = ?"
+            self._store.write(sql, time.time(), found.id)
+            sessions.show(self._store, found.session, None)

@@ -1,6 +1,10 @@
 """The schema, one step per format version. A released step never changes; add another."""
 
+import json
+import re
 import sqlite3
+from collections.abc import Iterator
+from typing import Any
 
 from sqlite_utils import Database, Migrations
 
@@ -42,6 +46,81 @@ _FIRST = [
 def format_1(db: Database) -> None:
     for statement in _FIRST:
         db.execute(statement)
+
+
+_SECOND = [
+    "DROP TABLE log",
+    """CREATE TABLE events (
+        id INTEGER PRIMARY KEY, at REAL NOT NULL, kind TEXT NOT NULL, fields TEXT NOT NULL)""",
+    *(
+        f"""CREATE TRIGGER events_refuse_{change.lower()} BEFORE {change} ON events
+        BEGIN SELECT RAISE(ABORT, 'the answer log is append-only'); END"""
+        for change in ("UPDATE", "DELETE")
+    ),
+    "PRAGMA user_version = 2",
+]
+_KINDS = {
+    "label": "Labelled",
+    "settle": "Settled",
+    "audit": "Audited",
+    "rule": "Judged",
+    "switch": "Switched",
+    "function": "FunctionVoted",
+    "skip": "Skipped",
+    "undo": "Undone",
+    "class": "ClassNamed",
+    "merge": "Merged",
+    "recipe": "RecipeChosen",
+}
+_Event = tuple[int | None, float, str, dict[str, Any]]
+
+
+def _typed(rows: list[dict[str, Any]]) -> Iterator[_Event]:
+    originals: dict[int, int] = {}
+    for row in rows:
+        id_, at, kind, extra = (row.pop(column) for column in ("id", "at", "kind", "extra"))
+        kind, extra = _KINDS[kind], json.loads(extra or "{}")
+        row |= {"cost": row["cost"] or None} | ({"recipe": extra} if type(extra) is str else extra)
+        if replaced := row.pop("replaces", None):
+            row["original"] = originals[id_] = originals.get(replaced, replaced)
+        if kind == "Labelled" and row["session"] is None:
+            kind = "Imported"
+        elif kind == "Merged":
+            row["into"] = row.pop("target")
+        elif kind == "Switched" and (position := row.pop("verdict")) != "removed":
+            row["on"] = position == "on"
+        elif kind == "Switched":
+            kind = "Removed"
+        yield id_, at, kind, {name: value for name, value in row.items() if value is not None}
+
+
+def _switched_back_on(events: list[_Event]) -> Iterator[_Event]:
+    """In format 1 a verdict also switched its rule on. Such rules stay on."""
+    undone = {fields["target"] for _, _, kind, fields in events if kind == "Undone"}
+    merged = {f["class_id"]: f["into"] for _, _, kind, f in events if kind == "Merged"}
+    off: dict[Any, _Event | None] = {}  # by rule: the event that is to switch it on again
+    for id_, at, kind, fields in events:
+        if kind in ("Judged", "Switched", "Removed") and id_ not in undone:
+            condition, class_id = fields["condition"], fields["class_id"]
+            while class_id in merged:
+                class_id = merged[class_id]
+            rule = (class_id, *sorted(re.findall(r"\w+|\S", condition.casefold())))
+            if kind != "Judged":
+                off[rule] = None
+            elif rule in off:
+                on = {"condition": condition, "class_id": class_id, "on": True}
+                off[rule] = (None, at, "Switched", on)
+    return filter(None, off.values())
+
+
+@migrations()
+def format_2(db: Database) -> None:
+    """The log's loose columns become typed events."""
+    events = list(_typed(list(db.query("SELECT * FROM log ORDER BY id"))))
+    for statement in _SECOND:
+        db.execute(statement)
+    rows = [(*event[:3], json.dumps(event[3])) for event in [*events, *_switched_back_on(events)]]
+    db.conn.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", rows)
 
 
 def migrate(connection: sqlite3.Connection) -> None:

@@ -35,11 +35,6 @@ def _is_id(value: Any) -> bool:
     return isinstance(value, int) and 0 < value < 2**63
 
 
-def _sessions(store: Store, where: str, value: Any) -> list[SessionRow]:
-    rows = store.read(f"SELECT {', '.join(SessionRow._fields)} FROM sessions WHERE {where}", value)
-    return [SessionRow(row[0], row[1], json.loads(row[2]), *row[3:]) for row in rows]
-
-
 def _query(row: Any) -> QueryRow:
     return QueryRow(row[0], row[1], json.loads(row[2]), *row[3:])
 
@@ -50,13 +45,14 @@ def add_session(store: Store, expert: str, options: dict[str, Any]) -> int:
 
 
 def get_session(store: Store, session: int) -> SessionRow:
-    if _is_id(session) and (found := _sessions(store, "id = ?", session)):
-        return found[0]
+    sql = f"SELECT {', '.join(SessionRow._fields)} FROM sessions WHERE id = ?"
+    if _is_id(session) and (found := store.read(sql, session)):
+        return SessionRow(*found[0])._replace(options=json.loads(found[0][2]))
     raise NotFound(f"There is no session {quote(session)}. Start a new one.")
 
 
-def list_sessions(store: Store, expert: str | None = None) -> list[SessionRow]:
-    return _sessions(store, "expert = coalesce(?, expert) ORDER BY id", expert)
+def newest_first(store: Store) -> list[int]:
+    return [session for (session,) in store.read("SELECT id FROM sessions ORDER BY id DESC")]
 
 
 def add_query(store: Store, query: QueryRow) -> QueryRow:

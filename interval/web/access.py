@@ -12,8 +12,7 @@ from flask import current_app, g, redirect, request
 from werkzeug import Response
 from werkzeug.exceptions import Forbidden, SecurityError, Unauthorized
 
-from interval.engine.state import OWNER
-from interval.store import invitations, sessions
+from interval.project import OWNER
 from interval.web.workspace import project, workspace
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -61,14 +60,13 @@ def caller() -> Caller:
 
 
 def _identify(token: str) -> Caller | None:
-    if hmac.compare_digest(invitations.token_hash(token), current_app.config["OWNER_TOKEN_HASH"]):
+    both = (
+        each.encode(errors="surrogatepass") for each in (token, current_app.config["OWNER_TOKEN"])
+    )
+    if hmac.compare_digest(*both):
         return Caller(OWNER)
-    if token and workspace().has_project:
-        store = project().engine.store
-        if invitation := invitations.holding(store, token):
-            return Caller(
-                sessions.get_session(store, invitation.session).expert, invitation.session
-            )
+    if token and workspace().has_project and (invitation := project().invitations.holding(token)):
+        return Caller(project().resume(invitation.session).expert, invitation.session)
     return None
 
 

@@ -4,18 +4,19 @@ import json
 import mimetypes
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any
 
 from flask import Request, Response
 from flask_openapi3 import Info, OpenAPI
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 from werkzeug.exceptions import BadRequest
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from interval import limits
 from interval.errors import IntervalError
-from interval.store.invitations import token_hash
 from interval.web import access, api, failures, pages, transfers
 from interval.web.workspace import Workspace
 
@@ -41,8 +42,8 @@ class _App(OpenAPI):
 
     def make_response(self, rv: Any) -> Response:
         """A handler returns a view, or None for 204."""
-        if isinstance(rv, BaseModel):
-            return Response(json.dumps(rv.model_dump(mode="json")), mimetype="application/json")
+        if isinstance(rv, BaseModel) or is_dataclass(rv):
+            return Response(json.dumps(to_jsonable_python(rv)), mimetype="application/json")
         return Response(status=204) if rv is None else super().make_response(rv)
 
 
@@ -61,7 +62,7 @@ def create_app(folder: str | os.PathLike[str], token: str, hosts: Sequence[str] 
         doc_ui=False,
     )
     app.config.update(
-        OWNER_TOKEN_HASH=token_hash(token.strip()),
+        OWNER_TOKEN=token.strip(),
         HOSTS={access.host_name(host) for host in [*LOOPBACK, *hosts] if host},
         MAX_CONTENT_LENGTH=limits.REQUEST_BYTES,
     )

@@ -9,8 +9,8 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityError
 
 from interval import errors
-from interval.review.views import View
 from interval.web.access import is_api
+from interval.web.schemas import Reply
 
 _STATUS = {errors.NotFound: 404, errors.Conflict: 409, errors.TooLarge: 413}
 CODES = {
@@ -27,13 +27,13 @@ CODES = {
 FOR_EXPERTS = "The server cannot do this just now. Try again, or tell the project's owner."
 
 
-class Problem(View):
+class Problem(Reply):
     status: int
     code: str
     message: str
 
 
-class Error(View):
+class Error(Reply):
     error: Problem
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import secrets
 import socket
 import sys
 from collections.abc import Callable, Sequence
@@ -13,7 +14,6 @@ from waitress import create_server
 
 from interval import limits
 from interval.errors import IntervalError, quote
-from interval.store.invitations import new_token
 from interval.web.app import create_app, hosts_from
 
 _THREADS = 32  # requests wait on the first index or on a download, and must not hold up answers
@@ -37,7 +37,7 @@ def run(
     folder: Path, listener: socket.socket, hosts: Sequence[str], announce: Callable[[str], None]
 ) -> None:
     """Serve until interrupted. `announce` gets the owner's address once it can be opened."""
-    token = os.environ.get("INTERVAL_TOKEN", "").strip() or new_token()
+    token = os.environ.get("INTERVAL_TOKEN", "").strip() or secrets.token_urlsafe(24)
     host, port = listener.getsockname()[:2]
     own_names = [socket.gethostname().lower()] if host in _EVERYWHERE else []
     host = _EVERYWHERE.get(host, host)

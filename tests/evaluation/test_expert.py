@@ -1,8 +1,8 @@
 import pytest
 
 from interval import IntervalError, parse_rule
-from interval.engine.queries import Query
 from interval.evaluation.expert import SimulatedExpert
+from interval.teaching.queries import Query
 
 
 @pytest.fixture

@@ -53,7 +53,7 @@ def test_the_command_reports_a_curve_and_exports_what_it_scored(files, tickets, 
     with interval.Project.open(tmp_path / "p") as project:
         assert project.predict(texts) == model.predict(texts)
         assert len(project.labels) == result["texts_asked"]
-        assert project.engine.store.get("columns") == ["text"]  # no gold label got in
+        assert project.store.get("columns") == ["text"]  # no gold label got in
 
 
 def test_free_labels_are_outside_the_budget_and_runs_repeat(files, tmp_path):

@@ -7,8 +7,8 @@ import pytest
 
 import interval
 from interval.features.hub import ModelRef
-from interval.learning import export
 from interval.store import database
+from interval.students import export
 
 HERE = Path(__file__).parent
 TEXTS = ["please refund my payment", "the server is down"]

@@ -78,17 +78,17 @@ def test_an_explanation_has_the_rules_that_fired_and_the_nearest_labels(project,
     ],
 )
 def test_a_rule_goes_through_the_form_unchanged(project, condition):
-    draft = drafts.try_rule(project.engine, condition)
-    assert drafts.assemble(project.engine, draft.parts, draft.joint) == condition
+    draft = drafts.try_rule(project, condition)
+    assert drafts.assemble(project, draft.parts, draft.joint) == condition
 
 
 def test_a_draft_is_checked_on_given_texts(project):
     rule = '(ngram("refund") or ngram("card")) and not starts("urgent") -> BILLING'
-    draft = drafts.try_rule(project.engine, rule, text_ids=[0, 2, 20])
+    draft = drafts.try_rule(project, rule, text_ids=[0, 2, 20])
     assert (draft.label, draft.parts, draft.coverage) == ("billing", None, 13)
     assert [text.matches for text in draft.checked] == [True, False, False]
     with pytest.raises(interval.IntervalError, match="Unknown form"):
-        drafts.assemble(project.engine, [drafts.Part(form="function", value="x")])
+        drafts.assemble(project, [drafts.Part(form="function", value="x")])
 
 
 def test_a_slip_is_doubted_until_it_is_confirmed(project, tickets):

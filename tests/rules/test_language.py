@@ -3,7 +3,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from interval import IntervalError, limits
-from interval.features.text import words
+from interval.corpus.words import words
 from interval.rules import And, Not, Or, Predicate, Rule, parse_condition, parse_rule
 
 DESIGNED = [

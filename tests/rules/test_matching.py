@@ -6,12 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from interval import IntervalError
-from interval.features.pool import Corpus
+from interval.corpus.texts import Texts
+from interval.corpus.words import located_words, phrase, words
 from interval.features.templates import default_templates
-from interval.features.text import located_words, phrase, words
 from interval.rules import Predicate, parse_condition
-from interval.rules.matching import match, match_all
-from interval.rules.wording import describe, highlight
+from interval.rules.matching import match, search_patterns
+from interval.rules.wording import describe, evidence, marked
+
+
+def highlight(condition, texts, doc):
+    return marked(texts.texts[doc], evidence(condition, texts, doc))
 
 
 @pytest.mark.parametrize(
@@ -31,7 +35,7 @@ from interval.rules.wording import describe, highlight
     ],
 )
 def test_case_form_and_markup_are_ignored_and_evidence_is_marked(source, text, marked):
-    corpus, condition = Corpus(["nothing here", text]), parse_condition(source)
+    corpus, condition = Texts(["nothing here", text]), parse_condition(source)
     assert match(condition, corpus).tolist() == [1]
     segments = highlight(condition, corpus, 1)
     assert "".join(part for part, _ in segments) == text
@@ -48,7 +52,7 @@ sentences = st.lists(st.sampled_from(["a", "b", "ab", "É", "!", "好"]), max_si
 
 @given(st.lists(sentences, min_size=1, max_size=6), sentences.filter(bool))
 def test_ngrams_equal_brute_force(texts, sought):
-    corpus = Corpus([" ".join(text) for text in texts])
+    corpus = Texts([" ".join(text) for text in texts])
     within = [
         at
         for at, text in enumerate(texts)
@@ -66,14 +70,14 @@ def test_words_are_found_again_and_can_be_written_down(text):
 
 
 def test_a_long_text_is_cut_to_the_evidence():
-    corpus = Corpus(["filler " * 500 + "needle" + " filler" * 500])
+    corpus = Texts(["filler " * 500 + "needle" + " filler" * 500])
     segments = highlight(parse_condition('ngram("needle")'), corpus, 0)
     assert ("needle", True) in segments
     assert len("".join(text for text, _ in segments)) < 350
 
 
 def test_a_pattern_that_backtracking_engines_choke_on():
-    assert len(match(parse_condition('regex("(a+)+$")'), Corpus(["a" * 50_000 + "!"]))) == 0
+    assert len(match(parse_condition('regex("(a+)+$")'), Texts(["a" * 50_000 + "!"]))) == 0
 
 
 @pytest.mark.parametrize("name", ["sms", "trec"])
@@ -84,7 +88,9 @@ def test_published_patterns_match_as_in_python(shared, name):
 
     texts = [text for text in column("train.csv", "text")[:400] if text.isascii()]
     patterns = column("rules.csv", "regex")
-    found = match_all([Predicate("regex", (p,)) for p in patterns], Corpus(texts))
+    conditions, among = [Predicate("regex", (p,)) for p in patterns], Texts(texts)
+    search_patterns(conditions, among)
+    found = [match(condition, among) for condition in conditions]
     for pattern, docs in zip(patterns, found, strict=True):
         assert docs.tolist() == [i for i, t in enumerate(texts) if re.search(pattern, t, re.I)]
 
@@ -108,9 +114,9 @@ def test_every_family_on_real_models(project, tickets):
     assert project.matches('pos(NUM) and not regex("\\$")') == rows("503")
     assert set(project.matches('like("they billed my card two times")')) <= set(rows("twice"))
     assert project.matches('like("they billed my card two times")')
-    pool = project.engine.pool(None)
-    words_ = pool.prompt_words["topic"]
-    row = int(project.engine.library().docs.first_row[0])
+    pool = project.current.indexed().pool
+    words_ = pool.bag("prompt", "topic")
+    row = int(project.current.snapshot().corpus.first_row[0])
     assert row in project.matches(Predicate("prompt", ("topic", words_.names[words_[0][0]])))
 
 

@@ -6,13 +6,12 @@ import numpy as np
 import pytest
 
 from interval import IntervalError
-from interval.learning import attention
-from interval.learning.space import SAMPLE
 from interval.rules.matching import match
 from interval.selection import clusters
-from interval.selection.mining import NEAR_REPEAT
 from interval.selection.recipes import RECIPES, choose_recipe
 from interval.selection.turn import AskRule, AskText, AskWritten
+from interval.teachers import attention
+from interval.tuning import NEAR_REPEAT, SAMPLE
 from tests.planted import World, pool_of, turn
 
 DEFAULT = RECIPES["default"]

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from contextlib import ExitStack, closing, contextmanager
+from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -150,6 +151,18 @@ def page(browser):
         context.on("console", lambda said: "Security Policy" in said.text and faults.append(said))
         yield context.new_page()
     assert not faults
+
+
+@pytest.fixture
+def network(page):
+    """Set `drop` to a function of a request; those for which it is true fail.
+
+    The route is in place before any page loads. `page.route` returns before Chromium has switched
+    a loaded page over, so a request made just after it can slip through.
+    """
+    state = SimpleNamespace(drop=lambda request: False)
+    page.route("**/api/**", lambda r: r.abort() if state.drop(r.request) else r.continue_())
+    return state
 
 
 @pytest.fixture(scope="session")

@@ -178,7 +178,7 @@ def test_experts_are_told_no_server_path(app, api, folder, monkeypatch):
         raise Unavailable(f"Cannot use {folder}.")
 
     expert = api.invite("guest", budget=1)
-    app.extensions["interval"].project.engine.failures.record("indexing", f"Cannot use {folder}.")
+    app.extensions["interval"].project.current.failures.record("indexing", f"Cannot use {folder}.")
     monkeypatch.setattr(Project, "group", fail)
     for path in ("status", "group"):
         assert folder.name in api.send("GET", path).text

@@ -118,7 +118,7 @@ def test_writing_a_rule_from_a_group_records_its_time(page, site):
     assert site("GET", "rules")["items"][0]["seconds"] is not None
 
 
-def test_labelling_from_a_search_and_changing_it_in_the_history(page, site):
+def test_labelling_from_a_search_and_changing_it_in_the_history(page, network, site):
     page.goto(f"{site.target}/explore?token={site.token}")
     page.get_by_role("searchbox").fill("COUR rain")
     expect(page.locator("#texts .item .tag")).to_have_count(5)
@@ -135,10 +135,11 @@ def test_labelling_from_a_search_and_changing_it_in_the_history(page, site):
     expect(page.locator("#found")).to_have_text("1 distinct text")
 
     page.get_by_role("link", name="Answers").click()
-    page.route("**/api/answers/*", lambda route: route.abort(), times=1)
+    network.drop = lambda request: request.method == "PATCH"
     page.get_by_label("Class", exact=True).select_option("outage")
     expect(page.get_by_text("That was not saved")).to_be_visible()
     expect(page.get_by_label("Class", exact=True)).to_have_value("billing")
+    network.drop = lambda request: False
     page.get_by_label("Class", exact=True).select_option("shipping")
     expect(page.get_by_text("Saved.", exact=True)).to_be_visible()
     assert site("GET", "status")["labels_by_class"] == {"billing": 0, "outage": 0, "shipping": 1}
@@ -182,7 +183,7 @@ def test_an_invited_expert_teaches_until_revoked(page, browser, site, left):
 
 
 def test_a_failed_job_shows_and_can_be_tried_again(page, app, site):
-    app.extensions["interval"].project.engine.failures.record("indexing", "The disk is full.")
+    app.extensions["interval"].project.current.failures.record("indexing", "The disk is full.")
     page.goto(site.link)
     expect(page.get_by_text("The indexing failed. The disk is full.")).to_be_visible()
     with page.expect_event("load"):
@@ -199,7 +200,7 @@ def test_importing_switching_and_exporting_rules(page, site):
     expect(page.get_by_text("Off", exact=True)).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("button", name="Export").click()
-    assert download.value.path().read_text("utf-8") == 'ngram("refund") -> billing\n'
+    assert download.value.path().read_bytes() == rules.replace(b'ngram("p', b'off: ngram("p')
 
 
 def test_a_doubted_label_is_put_right(page, site, tickets):
@@ -213,7 +214,7 @@ def test_a_doubted_label_is_put_right(page, site, tickets):
 
 
 def test_adding_texts_shows_their_indexing(page, app, site, monkeypatch):
-    monkeypatch.setattr(app.extensions["interval"].project.engine.indexer, "start", lambda: None)
+    monkeypatch.setattr(app.extensions["interval"].project.current.indexer, "start", lambda: None)
     page.goto(f"{site.target}/classes?token={site.token}")
     texts = b"text\nthe zebra ate my parcel\n"
     page.set_input_files("#file", {"name": "t.csv", "mimeType": "text/csv", "buffer": texts})

@@ -182,18 +182,18 @@ def test_a_second_tab_is_told_that_its_answer_was_not_saved(page, teaching, left
 @pytest.mark.parametrize("arrives", [False, True], ids=["request lost", "reply lost"])
 @pytest.mark.parametrize("reload", [False, True], ids=["retry", "reload"])
 def test_a_dropped_connection_loses_nothing_and_charges_once(
-    page, site, teaching, left, arrives, reload
+    page, network, site, teaching, left, arrives, reload
 ):
-    def drop(route):
-        if arrives:
-            site("POST", "sessions/1/answers", **route.request.post_data_json)
-        route.abort()
+    def drop(request):
+        if request.url.endswith("/answers") and arrives:
+            site("POST", "sessions/1/answers", **request.post_data_json)
+        return request.url.endswith("/answers")
 
-    page.route("**/api/sessions/*/answers", drop)
+    network.drop = drop
     page.keyboard.press("2")
     expect(page.get_by_text("Your answer is not saved yet")).to_be_visible()
     assert teaching() == arrives
-    page.unroute_all(behavior="wait")
+    network.drop = lambda request: False
     if reload:
         page.on("dialog", lambda warning: warning.accept())
         page.reload()

@@ -54,7 +54,7 @@ def test_an_upload_never_replaces_the_project(api):
 
 
 def test_added_texts_are_searchable_before_they_are_indexed(api, app, monkeypatch):
-    monkeypatch.setattr(app.extensions["interval"].project.engine.indexer, "start", lambda: None)
+    monkeypatch.setattr(app.extensions["interval"].project.current.indexer, "start", lambda: None)
     added = post_file(api, "project/texts", "text\nthe zebra ate it\n")
     assert added.json == {"first_id": 61, "texts": 1}
     (found,) = api("GET", "texts?q=zebra")["items"]
@@ -70,7 +70,7 @@ def test_rules_are_edited_switched_exported_and_imported(api):
     assert not api("PATCH", f"rules/{edited['id']}", enabled=False)["enabled"]
     assert api("GET", "status")["rules"] == 0
     assert post_file(api, "rules/import", exported, "rules.txt").json == {"rules": 1}
-    assert api("GET", "status")["rules"] == 1
+    assert api("GET", "status")["rules"] == 0
     refused = post_file(api, "rules/import", "ngram(\n", "rules.txt")
     assert refused.status_code == 422 and "Line 1" in refused.json["error"]["message"]
 

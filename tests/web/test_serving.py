@@ -48,7 +48,7 @@ def test_the_demo_has_no_labels_and_is_reused(serving, tmp_path):
     with serving("demo", "--no-browser", cwd=tmp_path) as api:
         assert api("GET", "status")["labels"] == 1 and api.token != first
     with interval.Project.open(tmp_path / "interval-demo") as project:
-        assert project.engine.store.get("columns") == ["text"]
+        assert project.store.get("columns") == ["text"]
 
 
 def test_starting_loads_no_heavy_library(folder):

@@ -58,7 +58,7 @@ def test_a_written_rule_is_charged_once_and_keeps_the_open_query(api):
 def test_a_budget_in_minutes_runs_out(api, app):
     session = api.start(minutes=1)
     assert 0 < api("GET", f"{session}/next")["session"]["seconds_left"] <= 60
-    store = app.extensions["interval"].project.engine.store
+    store = app.extensions["interval"].project.store
     store.write("UPDATE sessions SET started = started - 61")
     api("GET", f"{session}/next", 204)
     api("POST", f"{session}/rules", 409, rule='ngram("refund") -> billing')

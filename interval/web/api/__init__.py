@@ -1,10 +1,10 @@
 """The HTTP API, a topic to a module. A handler parses, calls the library and returns a view."""
 
 from interval.web.api import (
-    answers,
     classes,
     downloads,
     experts,
+    history,
     prediction,
     progress,
     rules,
@@ -17,5 +17,5 @@ from interval.web.api import (
 FOR_MODEL = [service.routes, prediction.routes]
 FOR_PROJECT = FOR_MODEL + [
     topic.routes
-    for topic in (uploads, sessions, rules, texts, answers, progress, classes, experts, downloads)
+    for topic in (uploads, sessions, rules, texts, history, progress, classes, experts, downloads)
 ]

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from werkzeug import Response
 
 from interval.errors import Conflict
-from interval.web.api.common import Routes
+from interval.web.api.routes import Routes
 from interval.web.transfers import download
 from interval.web.workspace import project
 
@@ -54,5 +54,5 @@ def download_labels(query: LabelsChoice) -> Response:
 
 @routes.on("get", "/downloads/rules")
 def download_rules(query: RulesChoice) -> Response:
-    """The rules in use, in a form that can be imported again."""
+    """Every rule with its verdict and switch, in a form that can be imported again."""
     return download(f"rules.{query.format}", project().rules.save)

@@ -1,17 +1,15 @@
 """Inviting experts."""
 
+from typing import Any
 from urllib.parse import urlencode
 
 from flask import request
 
-from interval.engine.classes import loose
-from interval.engine.state import OWNER
-from interval.errors import IntervalError, quote
-from interval.review.questions import SessionState, describe_session
-from interval.review.views import Page, View, paged
-from interval.store import invitations
-from interval.web.api.common import ById, Paging, Routes
+from interval.review import Page
+from interval.web.api.questions import SessionState, describe_session
+from interval.web.api.routes import Routes
 from interval.web.api.sessions import Budget
+from interval.web.schemas import ById, Paging, Reply
 from interval.web.workspace import project
 
 routes = Routes("experts")
@@ -21,7 +19,7 @@ class NewInvitation(Budget):
     expert: str
 
 
-class Invitation(View):
+class Invitation(Reply):
     id: int
     created: float
     revoked: bool
@@ -33,7 +31,7 @@ class IssuedInvitation(Invitation):
     link: str
 
 
-def _view(invitation: invitations.Invitation) -> Invitation:
+def _view(invitation: Any) -> Invitation:
     return Invitation(
         id=invitation.id,
         created=invitation.created,
@@ -45,10 +43,7 @@ def _view(invitation: invitations.Invitation) -> Invitation:
 @routes.on("post", "/invitations")
 def invite_expert(body: NewInvitation) -> IssuedInvitation:
     """Give an expert a session and a link to it. The token is shown this once."""
-    if loose(body.expert) in (OWNER, "imported"):  # their votes would replace those
-        raise IntervalError(f"The name {quote(body.expert)} is taken. Give the expert another.")
-    session = project().session(**body.model_dump(exclude_none=True))
-    invitation, token = invitations.invite(project().engine.store, session.id)
+    invitation, token = project().invite(**body.model_dump(exclude_none=True))
     link = f"{request.url_root}?{urlencode({'token': token})}"
     return IssuedInvitation(**dict(_view(invitation)), token=token, link=link)
 
@@ -56,11 +51,10 @@ def invite_expert(body: NewInvitation) -> IssuedInvitation:
 @routes.on("get", "/invitations")
 def list_invitations(query: Paging) -> Page[Invitation]:
     """The invitations, newest first, with what each expert has spent."""
-    found = invitations.newest_first(project().engine.store)
-    return Page[Invitation](**paged(found, query.offset, query.limit, _view))
+    return Page.of(project().invitations.newest_first(), query.offset, query.limit, _view)
 
 
 @routes.on("delete", "/invitations/<int:id>")
 def revoke_invitation(path: ById) -> None:
     """Stop a link from working. The answers given with it stay."""
-    invitations.revoke(project().engine.store, path.id)
+    project().invitations.revoke(path.id)

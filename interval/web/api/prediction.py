@@ -3,8 +3,8 @@
 from pydantic import Field
 
 from interval import limits
-from interval.review.views import View
-from interval.web.api.common import Body, Routes
+from interval.web.api.routes import Routes
+from interval.web.schemas import Body, Reply
 from interval.web.workspace import workspace
 
 routes = Routes("prediction")
@@ -14,13 +14,13 @@ class Texts(Body):
     texts: list[str] = Field(max_length=1000)
 
 
-class Prediction(View):
+class Prediction(Reply):
     label: str
     confidence: float
     probabilities: dict[str, float]
 
 
-class Predictions(View):
+class Predictions(Reply):
     predictions: list[Prediction]
 
 
@@ -30,8 +30,8 @@ def predict(body: Texts) -> Predictions:
     longest = max(map(len, body.texts), default=0)
     limits.check("A text", longest, limits.TEXT_CHARACTERS, "characters", "Shorten it.")
     model = workspace().model()
-    probs, names = model.predict_proba(body.texts), model.classes_.tolist()
-    rows = zip(*model.decide(probs), probs.round(4).tolist(), strict=True)
+    decided, names = model.decide(body.texts), model.classes_.tolist()
+    rows = zip(decided.labels, decided.confidence, decided.probs.round(4).tolist(), strict=True)
     return Predictions(
         predictions=[
             Prediction(

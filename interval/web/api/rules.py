@@ -5,14 +5,13 @@ from typing import Literal
 from flask_openapi3 import FileStorage
 from pydantic import BaseModel, Field
 
-from interval.engine.state import KnownRule
-from interval.review import drafts, rule_report
-from interval.review.questions import TextGroup, describe_group
+from interval.project import KnownRule
+from interval.review import Page, drafts, rule_report
 from interval.review.rule_report import RuleRow
-from interval.review.views import Page, View, paged
-from interval.rules import Rule, parse_condition, parse_rule
 from interval.web.access import Who
-from interval.web.api.common import Body, ById, Paging, Routes
+from interval.web.api.questions import TextGroup, describe_group
+from interval.web.api.routes import Routes
+from interval.web.schemas import Body, ById, Paging, Reply, WithClass
 from interval.web.transfers import received, takes_file
 from interval.web.workspace import project
 
@@ -20,27 +19,29 @@ routes = Routes("rules")
 Verdict = Literal["always", "usually", "no", "written"]
 
 
-class NewRule(Body):
+class NewRule(WithClass):
+    """With a class given beside it, `rule` may be a condition alone."""
+
     rule: str = Field(examples=['ngram("refund") -> billing'])
-    label: str | None = Field(None, description="The class, if `rule` is a condition alone.")
     seconds: float | None = Field(None, ge=0, le=10**6, description="How long it took to write.")
 
-    def whole(self) -> Rule:
-        return _joined(self.rule, self.label)
 
-
-class RuleChange(Body):
+class RuleChange(WithClass):
     rule: str | None = None
-    label: str | None = None
     verdict: Verdict | None = None
     enabled: bool | None = None
 
 
-class Trial(Body):
+class FormPart(Body):
+    form: str
+    value: str
+    negated: bool = False
+
+
+class Trial(WithClass):
     rule: str | None = Field(None, description="A rule or condition; or else give `parts`.")
-    parts: list[drafts.Part] = Field([], max_length=50)
+    parts: list[FormPart] = Field([], max_length=50)
     joint: drafts.Joint = "and"
-    label: str | None = None
     text_ids: list[int] = Field([], max_length=20, description="Texts to check it on.")
 
 
@@ -52,23 +53,19 @@ class GroupChoice(BaseModel):
     offset: int = Field(0, ge=0, le=10**9, description="0 for the best group, 1 for the next…")
 
 
-class SavedRule(View):
+class SavedRule(Reply):
     id: int
     rule: str
     verdict: str
     enabled: bool
 
 
-class Imported(View):
+class Imported(Reply):
     rules: int
 
 
-class Forms(View):
+class Forms(Reply):
     forms: list[drafts.Form]
-
-
-def _joined(rule: str | Rule, label: str | None) -> Rule:
-    return parse_rule(rule) if label is None else Rule(parse_condition(rule), label)
 
 
 def _saved(known: KnownRule) -> SavedRule:
@@ -80,26 +77,20 @@ def _saved(known: KnownRule) -> SavedRule:
 @routes.on("get", "/rules")
 def list_rules(query: Paging) -> Page[RuleRow]:
     """Every rule with its coverage, overlap, conflicts, precision and agreement with labels."""
-    return Page[RuleRow](**paged(rule_report(project()), query.offset, query.limit, lambda r: r))
+    return Page.of(rule_report(project()), query.offset, query.limit)
 
 
 @routes.on("post", "/rules")
 def add_rule(body: NewRule) -> SavedRule:
-    """Add a rule outside any budget."""
-    return _saved(project().rules.add(body.whole(), seconds=body.seconds))
+    """Add a rule outside any budget. One that is known already keeps its verdict and switch."""
+    return _saved(project().rules.add(body.rule, seconds=body.seconds, label=body.chosen))
 
 
 @routes.on("patch", "/rules/<int:id>")
 def change_rule(path: ById, body: RuleChange) -> SavedRule:
     """Edit a rule, change its verdict, or switch it on or off. An edited rule gets a new id."""
-    rules, known = project().rules, project().engine.state().rule(path.id)
-    if body.rule is not None or body.label is not None or body.verdict:
-        rewritten = body.rule is not None or body.label is not None
-        rule = _joined(body.rule or known.rule, body.label) if rewritten else None
-        known = rules.edit(known.id, rule, body.verdict)
-    if body.enabled is not None:
-        rules.switch(known.id, body.enabled)
-    return _saved(project().engine.state().rule(known.id))
+    known = project().rules.edit(path.id, body.rule, body.verdict, label=body.chosen)
+    return _saved(known if body.enabled is None else project().rules.switch(known.id, body.enabled))
 
 
 @routes.on("post", "/rules/import")
@@ -113,18 +104,18 @@ def import_rules(form: RuleFile) -> Imported:
 @routes.on("post", "/rules/preview", Who.EXPERTS)
 def preview_rule(body: Trial) -> drafts.Draft:
     """What a rule would match. Nothing is saved."""
-    engine = project().engine
-    rule = drafts.assemble(engine, body.parts, body.joint) if body.rule is None else body.rule
-    return drafts.try_rule(engine, rule, body.label, body.text_ids)
+    parts = [drafts.Part(**dict(part)) for part in body.parts]
+    rule = drafts.assemble(project(), parts, body.joint) if body.rule is None else body.rule
+    return drafts.try_rule(project(), rule, body.chosen, body.text_ids)
 
 
 @routes.on("get", "/rules/forms", Who.EXPERTS)
 def list_forms() -> Forms:
     """The kinds of condition that a preview's `parts` can have, in plain words."""
-    return Forms(forms=drafts.forms(project().engine))
+    return Forms(forms=drafts.forms(project()))
 
 
 @routes.on("get", "/group", Who.EXPERTS)
 def get_group(query: GroupChoice) -> TextGroup:
     """Up to five similar texts that are worth a rule, with suggestions for what they share."""
-    return describe_group(project().engine, project().group(query.offset))
+    return describe_group(project(), project().group(query.offset))

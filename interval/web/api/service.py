@@ -2,14 +2,14 @@
 
 from flask import current_app
 
-from interval.review.views import View
 from interval.web.access import Who
-from interval.web.api.common import Routes
+from interval.web.api.routes import Routes
+from interval.web.schemas import Reply
 
 routes = Routes("service")
 
 
-class Health(View):
+class Health(Reply):
     status: str = "ok"
 
 

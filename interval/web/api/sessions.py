@@ -5,13 +5,13 @@ from typing import Literal
 from pydantic import Field
 from werkzeug.exceptions import Forbidden
 
-from interval.review.questions import Question, SessionState, describe_query, describe_session
-from interval.review.views import Page, paged
-from interval.session import Session
-from interval.store import sessions
+from interval import Session
+from interval.review import Page
 from interval.web.access import Who, caller
-from interval.web.api.common import Body, ById, Paging, Routes
+from interval.web.api.questions import Question, SessionState, describe_query, describe_session
+from interval.web.api.routes import Routes
 from interval.web.api.rules import NewRule
+from interval.web.schemas import Body, ById, Paging, WithClass
 from interval.web.workspace import project
 
 routes = Routes("sessions")
@@ -44,8 +44,9 @@ class Asked(Body):
     query_id: int
 
 
-class Reply(Asked):
-    label: str | None = Field(None, description="A text's class, or another class for a rule.")
+class Given(Asked, WithClass):
+    """The class is a text's, or another one for a rule."""
+
     verdict: Literal["always", "usually", "no"] | None = None
     rule: str | None = Field(None, description="The rule as edited, or as written for a group.")
 
@@ -71,17 +72,13 @@ def start_session(body: NewSession) -> SessionState:
 @routes.on("get", "/sessions", Who.EXPERTS)
 def list_sessions(query: Which) -> Page[SessionState]:
     """Sessions, newest first. An invited expert sees only their own."""
-    rows = sessions.list_sessions(project().engine.store, caller().name if query.mine else None)
-    ids = [
-        row.id
-        for row in reversed(rows)
-        if caller().session in (None, row.id) and query.audit in (None, row.options["audit"])
+    found = [
+        each
+        for each in project().sessions()
+        if caller().session in (None, each.id) and query.audit in (None, each.options.audit)
+        if each.expert == caller().name or not query.mine
     ]
-
-    def view(session_id: int) -> SessionState:
-        return describe_session(project(), project().resume(session_id))
-
-    return Page[SessionState](**paged(ids, query.offset, query.limit, view))
+    return Page.of(found, query.offset, query.limit, lambda each: describe_session(project(), each))
 
 
 @routes.on("get", "/sessions/<int:id>", Who.EXPERTS)
@@ -99,10 +96,10 @@ def next_query(path: ById) -> Question | None:
 
 
 @routes.on("post", "/sessions/<int:id>/answers", Who.EXPERTS)
-def answer_query(path: ById, body: Reply) -> SessionState:
+def answer_query(path: ById, body: Given) -> SessionState:
     """Answer a query. The same answer twice is charged once; a different one is a 409."""
     session = _own(path)
-    session.answer(body.query_id, body.label, body.verdict, body.rule)
+    session.answer(body.query_id, body.chosen, body.verdict, body.rule)
     return describe_session(project(), session)
 
 
@@ -124,7 +121,7 @@ def undo_answer(path: ById, body: Undo) -> SessionState:
 
 @routes.on("post", "/sessions/<int:id>/rules", Who.EXPERTS)
 def write_rule(path: ById, body: NewRule) -> SessionState:
-    """Give a rule that was not asked for, at a rule's cost. The same one twice is charged once."""
+    """Give a rule that was not asked for, at a rule's cost. One already in use is not charged."""
     session = _own(path)
-    session.write(body.whole(), body.seconds)
+    session.write(body.rule, body.seconds, body.chosen)
     return describe_session(project(), session)

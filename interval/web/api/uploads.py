@@ -5,14 +5,11 @@ from typing import Any
 from flask_openapi3 import FileStorage
 from pydantic import BaseModel, Field
 
-from interval import files
-from interval.engine.classes import Classes
-from interval.engine.state import OWNER
 from interval.errors import Conflict
 from interval.project import Project
-from interval.review.file_preview import FilePreview, preview_table
-from interval.review.views import View
-from interval.web.api.common import Body, Routes
+from interval.review import file_preview
+from interval.web.api.routes import Routes
+from interval.web.schemas import Body, Reply
 from interval.web.transfers import received, takes_file
 from interval.web.workspace import project, workspace
 
@@ -28,8 +25,9 @@ class Reading(Body):
     encoding: str | None = None
     sheet: str | None = None
 
-    def columns(self) -> dict[str, Any]:
-        return {"text_column": self.text_columns or None, "label_column": self.label_column}
+    def arguments(self, name: str) -> dict[str, Any]:
+        same = self.model_dump(include={"label_column", "header", "encoding", "sheet"})
+        return same | {"text_column": self.text_columns or None, "name": name}
 
 
 class NewClass(Body):
@@ -54,25 +52,18 @@ class FirstUpload(BaseModel):
     options: Founding = Founding()
 
 
-class Added(View):
+class Added(Reply):
     first_id: int
     texts: int
 
 
-def _table(upload: FileStorage, how: Reading) -> files.Table:
-    hints = [*(how.text_columns or ()), *filter(None, [how.label_column])]
-    with received(upload) as (file, name):
-        return files.read_table(
-            file, name=name, header=how.header, encoding=how.encoding, sheet=how.sheet, hints=hints
-        )
-
-
 @routes.on("post", "/files/preview")
 @takes_file
-def preview_file(form: Upload) -> FilePreview:
+def preview_file(form: Upload) -> file_preview.FilePreview:
     """How a file would be read. Nothing is kept."""
     usual = project().status().text_columns if workspace().has_project else []
-    return preview_table(_table(form.file, form.options), **form.options.columns(), prefer=usual)
+    with received(form.file) as (file, name):
+        return file_preview.preview_file(file, prefer=usual, **form.options.arguments(name))
 
 
 @routes.on("post", "/project")
@@ -83,9 +74,10 @@ def create_project(form: FirstUpload) -> Added:
         raise Conflict("There is a project here already. Add texts to it, or serve a new folder.")
     how = form.options
     classes = [(each.name, each.description) for each in how.classes or ()]
-    Classes().additions(classes, OWNER)  # refuses a repeated name, which the dict would hide
-    folder, table = workspace().folder, _table(form.file, how)
-    Project.create(folder, table, dict(classes) or None, how.seed, **how.columns()).close()
+    with received(form.file) as (file, name):
+        Project.create(
+            workspace().folder, file, classes or None, how.seed, **how.arguments(name)
+        ).close()
     return Added(first_id=0, texts=len(project()))
 
 
@@ -93,6 +85,6 @@ def create_project(form: FirstUpload) -> Added:
 @takes_file
 def add_texts(form: Upload) -> Added:
     """Append a file's rows to the project."""
-    ids = project().add_texts(_table(form.file, form.options), **form.options.columns())
-    project().engine.warm_up()
+    with received(form.file) as (file, name):
+        ids = project().add_texts(file, **form.options.arguments(name))
     return Added(first_id=ids.start, texts=len(ids))

@@ -48,7 +48,15 @@ export function select(options, value, attributes = {}) {
 /** A choice among the classes; `none` words the choice of no class, if that is allowed. */
 export function classSelect(classes, value, attributes, none = null) {
   const options = classes.map(({ name }) => [name, name]);
-  return select(none ? [["", none], ...options] : options, value, attributes);
+  const element = select(none ? [["", none], ...options] : options, value, attributes);
+  classes.forEach(({ id }, at) => (element.options[at + Boolean(none)].dataset.id = id));
+  return element;
+}
+
+/** The id of the class chosen in a `classSelect`. Its name may have changed on the server. */
+export function chosenId(element) {
+  const id = element.selectedOptions[0]?.dataset.id;
+  return id ? +id : null;
 }
 
 export const field = (label, control) => h("label.field", label, control);
@@ -78,6 +86,7 @@ export function sentence(segments, description = "p") {
 export const plain = (segments) => segments.map(([text]) => text).join("");
 export const number = (value) => value.toLocaleString("en", { maximumFractionDigits: 1 });
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const STILL_LEARNING = "The model is still learning. This updates by itself.";
 export const covering = (rule) => (rule.estimated ? "about " : "") + count(rule.coverage, "text");
 
 /** Rounding never turns "hardly any" into none, or "nearly all" into all. */

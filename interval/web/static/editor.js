@@ -1,7 +1,8 @@
 // The rule editor: a form in plain words, or the rule's text, with its matches kept up to date.
 
 import { get, post } from "./api.js";
-import { button, classSelect, covering, excerpt, field, fill, h, percent, select } from "./dom.js";
+import { button, chosenId, classSelect, covering, excerpt, field, fill, h } from "./dom.js";
+import { percent, select } from "./dom.js";
 import { dialog } from "./feedback.js";
 
 const PAUSE_MS = 150;
@@ -19,6 +20,7 @@ export function examples(rule) {
 }
 
 function summary(draft) {
+  if (!draft.coverage && draft.estimated) return "None of the texts read so far matches.";
   if (!draft.coverage) return "No text matches.";
   const sample = draft.coverage > draft.examples.length ? " Some of them, picked at random:" : "";
   return `Matches ${covering(draft)}, ${percent(draft.share)} of all.${sample}`;
@@ -131,7 +133,8 @@ class Editor {
   async #preview(request = this.#request()) {
     clearTimeout(this.#timer);
     const turn = ++this.#asked;
-    const body = { ...request, label: this.label?.value || null, text_ids: this.textIds };
+    const class_id = this.label ? chosenId(this.label) : null;
+    const body = { ...request, class_id, text_ids: this.textIds };
     let [draft, fault] = [null, null];
     if (request)
       await post("rules/preview", body).then(
@@ -142,7 +145,8 @@ class Editor {
       this.fault = fault?.message ?? "The rule is empty. Say what the texts have in common.";
       this.status.textContent = draft ? summary(draft) : (fault?.message ?? "");
       this.status.className = fault ? "banner bad small" : "muted small";
-      if (draft?.label && this.label) this.label.value = draft.label;
+      const named = this.label?.querySelector(`[data-id="${draft?.class_id}"]`);
+      if (named) named.selected = true;
       fill(this.matches, draft && examples(draft));
       this.onDraft(draft);
     }
@@ -195,17 +199,24 @@ export async function ruleEditor(options) {
   return new Editor(knownForms, options).load(options);
 }
 
-/** The editor in a dialog. `save` gets the rule, its class and the seconds that it took. */
+/** The editor in a dialog. `save` gets the rule, its class's id and the seconds that it took. */
 export async function editRule(title, options, save, confirm = "Save the rule") {
   const editor = await ruleEditor(options);
   const opened = performance.now();
   const submit = async () => {
-    const { condition, label } = await editor.finished();
-    await save({ rule: condition, label, seconds: secondsSince(opened) });
+    const { condition, class_id } = await editor.finished();
+    await save({ rule: condition, class_id, seconds: secondsSince(opened) });
   };
   dialog(title, editor.element, { confirm, submit });
   if (options.words) editor.label.focus();
   else editor.focus();
+}
+
+/** What to say after adding a rule. One that was known already has stayed as it was. */
+export function savedWords({ verdict, enabled }) {
+  if (enabled && verdict === "written") return "The rule is saved.";
+  const state = verdict === "no" ? "rejected" : enabled ? `“${verdict}”` : "switched off";
+  return `That rule is known already, and stays ${state}.`;
 }
 
 export const secondsSince = (start) => Math.round((performance.now() - start) / 100) / 10;

@@ -62,7 +62,7 @@ export function saving(saved, save) {
       const value = control[property];
       if (value === saved) return;
       try {
-        await save(value);
+        await save(value, control);
         saved = value;
         notify("Saved.");
       } catch (error) {

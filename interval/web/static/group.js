@@ -5,7 +5,7 @@ import { ruleEditor, secondsSince } from "./editor.js";
 import { action } from "./feedback.js";
 import { selectionOffer } from "./selection.js";
 
-/** `save` gets the rule, its class and the seconds since the group was shown. */
+/** `save` gets the rule, its class's id and the seconds since the group was shown. */
 export async function groupWorkbench(group, classes, save, otherButton = null) {
   const list = h("ol.examples.checked");
   const tally = h("p.muted.small", { role: "status" });
@@ -35,8 +35,8 @@ export async function groupWorkbench(group, classes, save, otherButton = null) {
     return button(".chip", sentence(words, "span"), use);
   });
   const onsubmit = action(async () => {
-    const { condition, label } = await editor.finished();
-    await save({ rule: condition, label, seconds: secondsSince(shown) });
+    const { condition, class_id } = await editor.finished();
+    await save({ rule: condition, class_id, seconds: secondsSince(shown) });
   });
   const buttons = h("div.row", h("button.primary", "Save the rule"), otherButton);
   editor.status.before(buttons); // above the matches, whose height keeps changing

@@ -4,11 +4,24 @@ import { button, fill, h, number, waiting } from "./dom.js";
 import { complain } from "./feedback.js";
 
 const FOCUSABLE = "button, select, input, a";
+const AGAIN_MS = 1000;
+const HANDS_OFF_MS = 2000;
 
-/** `fetchPage` takes the paging parameters and `item` draws one. Gives `load(offset)`, which
- * stays on the present page if it is given no offset. */
-export function listing(element, { fetchPage, item, empty, loaded = () => {}, limit = 25 }) {
-  let [offset, asked] = [0, 0];
+/** `fetchPage` takes the paging parameters and `item` draws one. A page that is `unfinished` is
+ * fetched again until it is not. Gives `load(offset)`, which stays on the present page if it is
+ * given no offset. */
+export function listing(element, options) {
+  const { fetchPage, item, empty, loaded = () => {}, unfinished = () => false } = options;
+  const limit = options.limit ?? 25;
+  let [offset, asked, touched, drawn, timer] = [0, 0, -Infinity, null, null];
+  for (const kind of ["pointermove", "pointerdown", "keydown", "change"]) {
+    element.addEventListener(kind, () => (touched = performance.now()));
+  }
+  // Drawing the list again under someone's hand would make her choose what she did not mean.
+  const inUse = () =>
+    performance.now() - touched < HANDS_OFF_MS ||
+    document.querySelector("dialog[open]") ||
+    (CSS.supports("selector(:open)") && element.querySelector("select:open"));
   fill(element, waiting("Loading…")).tabIndex = -1;
 
   function pager({ total, items }) {
@@ -33,18 +46,24 @@ export function listing(element, { fetchPage, item, empty, loaded = () => {}, li
     if (place >= 0) (element.querySelectorAll(FOCUSABLE)[place] ?? element).focus();
   }
 
-  async function load(to = offset) {
+  async function load(to = offset, byItself = false) {
     const turn = ++asked;
-    element.setAttribute("aria-busy", "true");
+    const again = () => (timer = setTimeout(load, AGAIN_MS, offset, true));
+    clearTimeout(timer);
+    element.setAttribute("aria-busy", !byItself);
     try {
       const page = await fetchPage({ offset: to, limit });
       if (turn !== asked) return;
+      if (byItself && inUse()) return again();
       if (to > 0 && !page.items.length) return await load(Math.max(0, to - limit));
       offset = to;
-      draw(page);
+      if (!byItself || drawn !== JSON.stringify(page)) draw(page);
+      drawn = JSON.stringify(page);
       loaded(page);
+      if (unfinished(page)) again();
     } catch (error) {
       if (turn !== asked) return;
+      if (byItself) return again();
       element.querySelector(".waiting")?.remove();
       complain(error.message);
     }

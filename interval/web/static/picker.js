@@ -22,7 +22,7 @@ export function choice(shortcut, words, choose) {
 }
 
 function buttons(classes, choose) {
-  const picks = classes.map((each, at) => [String(at + 1), () => choose(each.name)]);
+  const picks = classes.map((each, at) => [String(at + 1), () => choose(each.id)]);
   const choices = picks.map(([digit, pick], at) => choice(digit, wording(classes[at]), pick));
   return {
     element: h("div.choices", { role: "group", "aria-label": "Classes" }, choices),
@@ -72,7 +72,7 @@ function typeAhead(classes, likely, choose) {
   function filter() {
     shown = matching(ordered, input.value);
     const option = (each, at) => {
-      const onclick = (event) => event.detail > 1 || choose(each.name);
+      const onclick = (event) => event.detail > 1 || choose(each.id);
       const tag = likely.includes(each.name) && h("span.tag", "suggested");
       return h("li", { id: `option-${at}`, role: "option", onclick }, wording(each), tag);
     };
@@ -91,7 +91,7 @@ function typeAhead(classes, likely, choose) {
       activate(Math.max(0, Math.min(shown.length - 1, active + step)));
       list.children[active]?.scrollIntoView({ block: "nearest" });
     } else if (event.key === "Enter" && shown[active] && !event.repeat) {
-      choose(shown[active].name);
+      choose(shown[active].id);
     } else if (event.key === "Escape") {
       input.value = "";
       filter();
@@ -102,7 +102,8 @@ function typeAhead(classes, likely, choose) {
   return { element: h("div.stack.tight", input, list, none), keys: {}, input };
 }
 
-/** Gives `element`, the `keys` that it answers to and, if it has one, the `input` to focus. */
+/** `choose` gets a class's id. Gives `element`, the `keys` that it answers to and, if it has one,
+ * the `input` to focus. */
 export function classPicker(classes, likely, choose) {
   return classes.length <= 9 ? buttons(classes, choose) : typeAhead(classes, likely, choose);
 }

@@ -1,7 +1,7 @@
 // The three kinds of question. Each gives its `content`, its `keys`, the words to `say` to a
 // screen reader and, if it is answered by typing, its `input`.
 
-import { button, classSelect, covering, fill, h, key, plain, sentence } from "./dom.js";
+import { button, chosenId, classSelect, covering, fill, h, key, plain, sentence } from "./dom.js";
 import { editRule, examples, ruleEditor } from "./editor.js";
 import { action } from "./feedback.js";
 import { groupWorkbench } from "./group.js";
@@ -17,7 +17,7 @@ const VERDICTS = [
 function instance(query, { classes, answer, write }) {
   const heading = "Which class is this text?";
   const text = h("blockquote.text.asked", { dir: "auto", tabindex: 0 }, query.text);
-  const picker = classPicker(classes, query.likely, (label) => answer({ label }));
+  const picker = classPicker(classes, query.likely, (class_id) => answer({ class_id }));
   const makeRule = (words) => action(() => editRule("Make a rule", { classes, words }, write))();
   const offer = query.session.rules && selectionOffer(text, makeRule, "R");
   return {
@@ -51,7 +51,7 @@ function rule(query, { classes, answer, refocus }) {
     action(async () => {
       const draft = await editor?.finished();
       const edited = draft && draft.condition !== query.condition ? draft.condition : null;
-      await answer({ verdict, label: draft?.label ?? label.value, rule: edited });
+      await answer({ verdict, class_id: draft?.class_id ?? chosenId(label), rule: edited });
     });
   // Leaving a field gives the keys back to the verdicts.
   const onkeydown = (event) => {
@@ -86,7 +86,7 @@ function rule(query, { classes, answer, refocus }) {
 
 async function group(query, { classes, answer }) {
   const heading = "Which rule covers these texts?";
-  const save = ({ rule, label }) => answer({ rule, label });
+  const save = ({ rule, class_id }) => answer({ rule, class_id });
   const workbench = await groupWorkbench(query.group, classes, save);
   return { content: [h("h2", heading), workbench], keys: {}, say: heading };
 }

@@ -27,7 +27,9 @@ function failure([job, message]) {
 }
 
 function indexing({ indexed, distinct }) {
-  const advice = indexed < distinct ? "You need not wait." : "That is all of them.";
+  // A page may say in its own words what the wait means for it.
+  const meanwhile = $("[data-meanwhile]")?.dataset.meanwhile ?? "You need not wait.";
+  const advice = indexed < distinct ? meanwhile : "That is all of them.";
   const words = indexed
     ? `Texts read: ${number(indexed)} of ${number(distinct)}. ${advice}`
     : "Reading the first texts. The very first run also downloads the language models.";

@@ -11,7 +11,7 @@ import { question } from "./questions.js";
 
 const card = $("#question");
 const link = (path, words) => h("a.button", { href: address(path) }, words);
-let auditing, classes, session, query, view;
+let auditing, classes, classesVersion, session, query, view;
 let busy = false;
 
 /** One thing at a time: a key pressed before the next question shows must not answer it. */
@@ -63,7 +63,8 @@ async function showEnd() {
 
 async function advance(keepSame = false) {
   const next = await get(`sessions/${session.id}/next`);
-  const same = keepSame && view && next?.id === query?.id;
+  const changed = next && next.classes_version !== classesVersion;
+  const same = keepSame && view && next?.id === query?.id && !changed;
   query = next;
   session = query?.session ?? (await get(`sessions/${session.id}`));
   showMeter(session);
@@ -71,8 +72,7 @@ async function advance(keepSame = false) {
   if (kept) return submit(kept.route, kept.body);
   if (!query) return showEnd();
   if (same) return;
-  if (query.label && !classes.some(({ name }) => name === query.label))
-    classes = await getClasses();
+  if (changed) [classes, classesVersion] = [await getClasses(), query.classes_version];
   const answer = (body) => next.id === query?.id && exclusively(() => submit("answers", body));
   view = await question(query, { classes, answer, write, refocus: () => card.focus() });
   fill(card, view.content);
@@ -93,7 +93,6 @@ async function submit(route, body) {
     const elsewhere = "This question was already answered, perhaps in another tab.";
     const answered = error.status === 409 && error.message.includes("another answer");
     complain(`That answer was not saved. ${answered ? elsewhere : error.message}`);
-    classes = await getClasses();
   }
   await advance();
 }
@@ -116,7 +115,6 @@ async function write(rule) {
 }
 
 async function resume() {
-  const before = JSON.stringify(classes?.map(({ name }) => name));
   // An invited expert has one session, whichever kind it is.
   const finding = session ?? latestSession(isOwner ? auditing : null);
   [classes, session] = await Promise.all([getClasses(), finding]);
@@ -125,7 +123,7 @@ async function resume() {
     layOut("question");
     return fill(card, words, h("div", link("classes", "Add classes")));
   }
-  if (session) return advance(before === JSON.stringify(classes.map(({ name }) => name)));
+  if (session) return advance(true);
   const how = "You will be shown texts to classify and rules to judge, one at a time.";
   return showBetween(auditing ? "Audit the model" : "Ready to teach", !auditing && h("p", how));
 }

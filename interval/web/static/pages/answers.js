@@ -1,7 +1,7 @@
 // The history of answers and, for the owner, disagreements and doubted labels.
 
 import { get, getClasses, send } from "../api.js";
-import { $, button, classSelect, count, excerpt, h, isOwner } from "../dom.js";
+import { $, button, chosenId, classSelect, count, excerpt, fill, h, isOwner } from "../dom.js";
 import { named, number, percent, select, sentence, when } from "../dom.js";
 import { action, notify, saving } from "../feedback.js";
 import { listing } from "../listing.js";
@@ -12,16 +12,30 @@ const VERDICTS = [
   ["usually", "Usually"],
   ["no", "No"],
 ];
-const classes = await getClasses();
+let classes;
 const lists = [];
 const reload = () => Promise.all(lists.map((load) => load()));
 
+function who({ expert, changed_by: changer }) {
+  const other = changer && changer !== expert;
+  return h("span", h("bdi", expert), other && [", changed by ", h("bdi", changer)]);
+}
+
+const origin = (given) => [
+  h("span.tag", KINDS[given.kind]),
+  given.overruled && h("span.tag.bad", "overruled"),
+  who(given),
+  h("span", when(given.at)),
+];
+
 function answer(given) {
   const change = (name) =>
-    saving(given[name] ?? "", async (value) => {
+    saving(given[name] ?? "", async (value, control) => {
+      const changes = name === "label" ? { class_id: chosenId(control) } : { [name]: value };
       // A changed answer has a new id, which the next change must use.
-      given = await send("PATCH", `answers/${given.id}`, { [name]: value });
+      given = await send("PATCH", `answers/${given.id}`, changes);
       if (given.sentence) said.replaceChildren(sentence(given.sentence));
+      fill(about, origin(given));
       lists.slice(1).forEach((load) => load());
     });
   const takeBack = action(async () => {
@@ -30,13 +44,7 @@ function answer(given) {
     await reload();
   });
   const said = h("div", given.excerpt ? excerpt(given.excerpt) : sentence(given.sentence));
-  const about = h(
-    "p.meta",
-    h("span.tag", KINDS[given.kind]),
-    given.overruled && h("span.tag.bad", "overruled"),
-    h("bdi", given.expert),
-    h("span", when(given.at)),
-  );
+  const about = h("p.meta", origin(given));
   const verdicts = given.verdict === "written" ? [["written", "Written"], ...VERDICTS] : VERDICTS;
   const verdict = { "aria-label": "Verdict", class: "short", onchange: change("verdict") };
   const label = { "aria-label": "Class", onchange: change("label") };
@@ -49,9 +57,9 @@ function answer(given) {
   return h("li.item", h("div", said, about), controls);
 }
 
-function settle(text, label, words) {
+function settle(text, { label, class_id }, words) {
   const give = action(async () => {
-    await send("PUT", `texts/${text.text_id}/label`, { label });
+    await send("PUT", `texts/${text.text_id}/label`, { class_id });
     notify(`Labelled ${label}.`);
     await reload();
   });
@@ -59,8 +67,8 @@ function settle(text, label, words) {
 }
 
 function disagreement(text) {
-  const vote = ({ expert, label }) => h("span", h("bdi", expert), ": ", h("strong", named(label)));
-  const labels = [...new Set(text.votes.map(({ label }) => label))];
+  const vote = (given) => h("span", who(given), ": ", h("strong", named(given.label)));
+  const labels = [...new Map(text.votes.map((given) => [given.class_id, given])).values()];
   return h(
     "li.item",
     h("div", excerpt(text.excerpt), h("p.meta", text.votes.map(vote))),
@@ -77,7 +85,8 @@ function doubt(text) {
     h("span", h("bdi", text.expert), ": ", h("strong", named(text.label))),
     h("span", "the model: ", h("strong", named(text.suggested)), `, ${percent(text.confidence)}`),
   );
-  const choices = [settle(text, text.label, "Keep "), settle(text, text.suggested, "Change to ")];
+  const suggested = { label: text.suggested, class_id: text.suggested_id };
+  const choices = [settle(text, text, "Keep "), settle(text, suggested, "Change to ")];
   return h("li.item", h("div", excerpt(text.excerpt), about), h("div.row", choices));
 }
 
@@ -95,7 +104,12 @@ function agreement({ total, shared }) {
   return shared > 0;
 }
 
-const fetchPage = (paging) => get("answers", paging);
+async function fetchPage(paging) {
+  const page = await get("answers", paging);
+  classes = await getClasses();
+  return page;
+}
+
 lists.push(listing($("#history"), { fetchPage, item: answer, empty: "No answers yet." }));
 if (isOwner) {
   section("disagreements", disagreement, agreement, "Nothing to settle.");

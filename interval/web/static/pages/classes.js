@@ -1,7 +1,7 @@
 // Adding, renaming and merging classes, and adding texts.
 
 import { get, getClasses, post, send } from "../api.js";
-import { $, button, classSelect, count, field, h, named } from "../dom.js";
+import { $, button, chosenId, classSelect, count, field, h, named } from "../dom.js";
 import { action, dialog, notify } from "../feedback.js";
 import { listing } from "../listing.js";
 import { watchWork } from "../shell.js";
@@ -22,7 +22,7 @@ async function merge(gone) {
   const others = (await getClasses()).filter(({ id }) => id !== gone.id);
   const into = classSelect(others, "", { required: true }, "Choose a class…");
   const submit = async () => {
-    await post(`classes/${gone.id}/merge`, { into: into.value });
+    await post(`classes/${gone.id}/merge`, { into: chosenId(into) });
     notify(`${gone.name} is now part of ${into.value}.`);
     await load();
   };

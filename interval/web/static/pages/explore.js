@@ -2,16 +2,17 @@
 
 import { address, get, getClasses, send } from "../api.js";
 import { shareBars } from "../charts.js";
-import { $, button, classSelect, count, excerpt, fill, h } from "../dom.js";
-import { named, percent, sentence } from "../dom.js";
+import { $, button, chosenId, classSelect, count, excerpt, fill, h } from "../dom.js";
+import { named, percent, sentence, STILL_LEARNING } from "../dom.js";
 import { editRule } from "../editor.js";
 import { action, dialog, saving } from "../feedback.js";
 import { listing } from "../listing.js";
 
 const PAUSE_MS = 150;
+const AGAIN_MS = 1000;
 const SOURCES = { audit: "audit label", imported: "imported label", automatic: "program’s label" };
 const form = $("#filters");
-const classes = await getClasses();
+let classes = await getClasses();
 const chosen = () => Object.fromEntries(new FormData(form));
 let typing;
 
@@ -20,7 +21,7 @@ function restore() {
   for (const name of Object.keys(chosen())) form.elements[name].value = kept.get(name) ?? "";
 }
 
-function fetchPage(paging) {
+async function fetchPage(paging) {
   const { confidence, ...filters } = chosen();
   const [min_confidence, max_confidence] = confidence.split("-");
   const chip = (name, words) => {
@@ -33,7 +34,9 @@ function fetchPage(paging) {
   ];
   fill($("#narrowed"), chips).hidden = !chips.some(Boolean);
   form.elements.order.disabled = Boolean(filters.similar_to);
-  return get("texts", { ...filters, min_confidence, max_confidence, ...paging });
+  const page = await get("texts", { ...filters, min_confidence, max_confidence, ...paging });
+  classes = await getClasses();
+  return page;
 }
 
 /** Filters live in the address, so that the back button and a reload keep them. */
@@ -43,14 +46,14 @@ function narrow(changes, remember = "pushState") {
   load(0);
 }
 
-async function explain(textId) {
-  const why = await get(`texts/${textId}`);
+function reasons(why) {
   const part = (title, items, none) =>
     h("div.stack.tight", h("h3", title), items.length ? h("ul.examples", items) : h("p", none));
   const neighbour = (text) => h("li", excerpt(text.excerpt), h("span.tag.good", named(text.label)));
   const region = { tabindex: 0, role: "region", "aria-label": "The whole text" };
-  dialog(`Why “${why.predicted}”?`, [
+  return [
     h("div.scroll", region, excerpt(why.marked)),
+    why.stale && h("p.banner.small", { role: "status" }, STILL_LEARNING),
     h("div.stack.tight", h("h3", "The model’s view"), shareBars(why.likeliest)),
     part(
       "Rules that match it",
@@ -58,12 +61,31 @@ async function explain(textId) {
       "None.",
     ),
     part("Nearest labelled texts", why.nearest.map(neighbour), "None yet."),
-  ]);
+  ];
+}
+
+async function explain(textId) {
+  const title = (why) => `Why “${why.predicted}”?`;
+  const content = h("div.stack");
+  const first = await get(`texts/${textId}`);
+  const box = dialog(title(first), content);
+
+  function show(why) {
+    fill(content, reasons(why));
+    box.ariaLabel = box.querySelector("h2").textContent = title(why);
+    if (why.stale) setTimeout(() => box.open && get(`texts/${textId}`).then(show), AGAIN_MS);
+  }
+
+  show(first);
 }
 
 function item(text) {
   const id = text.text_id;
-  const label = (value) => send("PUT", `texts/${id}/label`, { label: value || null });
+  const label = async (_, control) => {
+    await send("PUT", `texts/${id}/label`, { class_id: chosenId(control) });
+    fill($("#learning"), STILL_LEARNING);
+    load(undefined, true);
+  };
   const control = {
     "aria-label": `Label of text ${id}`,
     onchange: saving(text.label ?? "", label),
@@ -94,22 +116,17 @@ function item(text) {
   return h("li.item", h("div", excerpt(text.excerpt), about), controls);
 }
 
-let predictionsAwaited = false;
-
-function loaded({ total, partial, items }) {
-  const note = partial ? ", among those read so far" : "";
-  const unpredicted = classes.length > 1 && items.length && !items.some((text) => text.predicted);
-  const training = unpredicted && !predictionsAwaited ? ". The model is still learning…" : "";
-  fill($("#found"), `${count(total, "distinct text")}${note}${training}`);
-  if (!training) return;
-  predictionsAwaited = true;
-  // Sorting by confidence waits for the first model, which a plain search does not.
-  get("texts", { order: "most_sure", limit: 1 }).then(() => load());
+function loaded({ total, partial, stale }) {
+  const say = (place, words) => place.textContent === words || fill(place, words);
+  say($("#found"), count(total, "distinct text") + (partial ? ", among those read so far" : ""));
+  say($("#learning"), stale ? STILL_LEARNING : "");
 }
 
 form.elements.predicted.append(...classes.map(({ name }) => new Option(name, name)));
 restore();
-const load = listing($("#texts"), { fetchPage, item, loaded, empty: "No text fits all of that." });
+const unfinished = (page) => page.stale || page.partial;
+const empty = "No text fits all of that.";
+const load = listing($("#texts"), { fetchPage, item, loaded, unfinished, empty });
 
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("input", () => {

@@ -5,6 +5,7 @@ import { accuracy, bar, intervalBar, linePlot, range } from "../charts.js";
 import { $, fill, h, named, number, percent, table, waiting } from "../dom.js";
 
 const LINES = 6;
+const AGAIN_MS = 5000;
 const HEADLINES = {
   early: "Just started.",
   missing: "Some classes are missing.",
@@ -18,7 +19,7 @@ function totals({ texts, labels, rules, audited }) {
   fill($("#totals"), Object.entries(tiles).map(tile));
 }
 
-function plots({ classes, points, step, hint }) {
+function plots({ classes, points, step, hint, partial }) {
   const answers = points.map((point) => point.answers);
   const plot = (title, note, series) => {
     const drawn = linePlot(title, answers, series);
@@ -30,7 +31,8 @@ function plots({ classes, points, step, hint }) {
     .sort((a, b) => b.values.at(-1) - a.values.at(-1));
   const largest = classes.length > LINES ? `The ${LINES} largest` : "Each class";
   const words = h("p", h("strong", HEADLINES[hint.stage]), ` ${hint.text}`);
-  fill($("#hint"), h("div.banner", words));
+  const basis = "These figures rest on the texts read so far, and update by themselves.";
+  fill($("#hint"), h("div.banner", h("div", words, partial && h("p.small", basis))));
   fill(
     $("#plots"),
     plot("Change", `Texts reclassified in ${step} answers.`, one("Changed", "change")),
@@ -60,14 +62,19 @@ function byClass({ classes, points }, status, audit) {
   $("#by-class").hidden = false;
 }
 
-const status = await get("status");
-totals(status);
-if (status.classes.length < 2) {
-  fill($("#hint"), h("p.banner", "There is no progress to show until there are two classes."));
-} else {
-  fill($("#accuracy"), waiting("Scoring the model…"));
+async function show() {
+  const status = await get("status");
+  totals(status);
+  if (status.classes.length < 2) {
+    const none = "There is no progress to show until there are two classes.";
+    return fill($("#hint"), h("p.banner", none));
+  }
+  if (!$("#accuracy").children.length) fill($("#accuracy"), waiting("Scoring the model…"));
   const [progress, audit] = [get("progress"), get("audit")];
   audit.then((result) => fill($("#accuracy"), accuracy(result.accuracy)));
   plots(await progress);
   byClass(await progress, status, await audit);
+  if ((await progress).partial) setTimeout(show, AGAIN_MS);
 }
+
+await show();

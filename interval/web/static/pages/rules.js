@@ -2,13 +2,12 @@
 
 import { address, download, get, getClasses, post, send, upload } from "../api.js";
 import { range } from "../charts.js";
-import { $, button, count, covering, h, percent, sentence } from "../dom.js";
-import { editRule } from "../editor.js";
+import { $, button, count, covering, h, percent, select, sentence } from "../dom.js";
+import { editRule, savedWords } from "../editor.js";
 import { action, notify, saving } from "../feedback.js";
 import { listing } from "../listing.js";
 
 const VERDICTS = { always: "Always", usually: "Usually", no: "Rejected", written: "Written" };
-const classes = await getClasses();
 
 function figures(rule) {
   const figure = (name, ...value) => h("div", h("dt", name), h("dd", value));
@@ -28,21 +27,30 @@ function item(rule) {
     await send("PATCH", `rules/${rule.id}`, changes);
     await load();
   };
-  const save = ({ rule: condition, label }) => change({ rule: condition, label });
-  const edit = () => editRule("Edit the rule", { classes, rule: rule.rule }, save);
+  const save = ({ rule: condition, class_id }) => change({ rule: condition, class_id });
+  const edit = async () => {
+    const classes = await getClasses();
+    const label = classes.find(({ id }) => id === rule.class_id)?.name;
+    await editRule("Edit the rule", { classes, rule: rule.condition, label }, save);
+  };
+  const verdict = select(Object.entries(VERDICTS), rule.verdict, {
+    "aria-label": "Verdict",
+    class: "short",
+    onchange: saving(rule.verdict, (value) => change({ verdict: value })),
+  });
   const onchange = saving(rule.enabled, (enabled) => change({ enabled }));
   const box = h("input", { type: "checkbox", checked: rule.enabled, onchange });
   const against = `${rule.labelled - rule.agreeing} of its ${rule.labelled} labelled matches`;
   const warning = `The labels contradict this rule: ${against} have another class.`;
-  const inUse = rule.enabled && rule.verdict !== "no";
   const about = h(
     "p.meta",
-    h(inUse ? "span.tag.good" : "span.tag", rule.enabled ? VERDICTS[rule.verdict] : "Off"),
+    !rule.enabled && h("span.tag", "Off"),
     h("span", "by ", h("bdi", rule.expert), rule.seconds != null && ` in ${rule.seconds} s`),
     h("code", rule.condition),
   );
   const controls = h(
     "div.row",
+    verdict,
     rule.verdict !== "no" && h("label.check.small", box, "In use"),
     h("a.button.quiet.small", { href: address("explore", { rule: rule.condition }) }, "Matches"),
     button("", "Edit", action(edit)),
@@ -58,11 +66,12 @@ function item(rule) {
 const load = listing($("#rules"), {
   fetchPage: (paging) => get("rules", paging),
   item,
+  unfinished: ({ items }) => items.some((rule) => rule.estimated),
   empty: "No rules yet. They come up as you teach, and you can write or import your own.",
 });
 
 async function add(rule) {
-  await post("rules", rule);
+  notify(savedWords(await post("rules", rule)));
   await load(0);
 }
 
@@ -76,7 +85,7 @@ async function importFile({ target: input }) {
 
 $("#new").addEventListener(
   "click",
-  action(() => editRule("New rule", { classes }, add)),
+  action(async () => editRule("New rule", { classes: await getClasses() }, add)),
 );
 $("#import").addEventListener("click", () => $("#rule-file").click());
 $("#rule-file").addEventListener("change", action(importFile));

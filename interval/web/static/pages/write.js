@@ -2,16 +2,18 @@
 
 import { get, getClasses, latestSession, post } from "../api.js";
 import { $, button, fill, h, isOwner } from "../dom.js";
+import { savedWords } from "../editor.js";
 import { action, notify } from "../feedback.js";
 import { groupWorkbench } from "../group.js";
 
-const [classes, session] = await Promise.all([getClasses(), isOwner || latestSession()]);
+const session = isOwner || (await latestSession());
 const place = $("#group");
 let offset = 0;
 
 async function save(rule) {
-  await post(isOwner ? "rules" : `sessions/${session.id}/rules`, rule);
-  notify(`The rule is saved. It took you ${Math.round(rule.seconds)} s.`);
+  const saved = await post(isOwner ? "rules" : `sessions/${session.id}/rules`, rule);
+  const said = isOwner ? savedWords(saved) : "The rule is saved.";
+  notify(`${said} It took you ${Math.round(rule.seconds)} s.`);
   await show();
 }
 
@@ -19,7 +21,7 @@ async function show() {
   try {
     const group = await get("group", { offset: offset++ });
     const other = button("", "Show other texts", action(show));
-    fill(place, await groupWorkbench(group, classes, save, other));
+    fill(place, await groupWorkbench(group, await getClasses(), save, other));
   } catch (error) {
     fill(place, h("p.card.empty", error.message));
   }

@@ -1,0 +1,1 @@
+"""Texts: their rows, their words, and reading them from a source."""

@@ -1,0 +1,87 @@
+"""Texts in memory. A doc is a distinct text: rows that repeat it share its features and answers."""
+
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from cachetools import LRUCache
+
+from interval.corpus.bag import Bag
+from interval.corpus.words import is_empty, words
+from interval.errors import NotFound, quote
+
+T = TypeVar("T")
+_MEMO_LOCK = threading.Lock()
+
+
+class Texts:
+    """Any texts, with what needs no model. A text's position here is its `doc` number."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.texts = texts
+        self._memo: Any = LRUCache(8192)  # bounded: every draft of a rule leaves its matches here
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @cached_property
+    def words(self) -> Bag:
+        return Bag.of_names(map(words, self.texts))
+
+    def has_memo(self, key: Hashable) -> bool:
+        return key in self._memo
+
+    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Something derived from these texts alone, computed once."""
+        with _MEMO_LOCK:
+            if key in self._memo:
+                return self._memo[key]
+        value = compute()
+        with _MEMO_LOCK:
+            return self._memo.setdefault(key, value)
+
+
+class Corpus(Texts):
+    """All of a project's docs, and the doc of every row. Users know a text by its row: its id."""
+
+    def __init__(self, texts: list[str], of_row: np.ndarray, words: Callable[[], Bag]) -> None:
+        """`words` fetches them from wherever they are kept, which is quicker than splitting."""
+        super().__init__(texts)
+        self.of_row, self._fetch_words = of_row, words
+
+    @cached_property
+    def words(self) -> Bag:
+        return self._fetch_words()
+
+    @property
+    def has_words(self) -> bool:
+        return "words" in vars(self)
+
+    @cached_property
+    def first_row(self) -> np.ndarray:
+        return np.unique(self.of_row, return_index=True)[1]
+
+    @cached_property
+    def repeats(self) -> np.ndarray:
+        """How many rows each doc has."""
+        return np.bincount(self.of_row)
+
+    @cached_property
+    def empty(self) -> frozenset[int]:
+        return frozenset(doc for doc, text in enumerate(self.texts) if is_empty(text))
+
+    def doc(self, text_id: Any) -> int:
+        whole = isinstance(text_id, int | np.integer) and not isinstance(text_id, bool)
+        if not (whole and 0 <= text_id < len(self.of_row)):
+            raise NotFound(
+                f"There is no text {quote(text_id)}. Ids run from 0 to {len(self.of_row) - 1}."
+            )
+        return int(self.of_row[text_id])
+
+    def rows(self, docs: Any) -> np.ndarray:
+        """All the rows of these docs, ascending."""
+        wanted = np.zeros(len(self.texts), bool)
+        wanted[docs] = True
+        return np.flatnonzero(wanted[self.of_row])

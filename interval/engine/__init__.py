@@ -1,1 +1,0 @@
-"""Keeps what is derived (state, features, teacher, student) in step with the answer log."""

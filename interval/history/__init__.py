@@ -1,0 +1,1 @@
+"""What was said: typed events, and the state that they fold into."""

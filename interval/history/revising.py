@@ -1,0 +1,41 @@
+"""Changing an earlier answer. The log keeps the old one, undone."""
+
+from dataclasses import replace
+
+from interval.errors import IntervalError, NotFound, quote, unknown
+from interval.history.events import VERDICTS, Answer, Event, Judged, Label, Switched, Undone
+from interval.history.state import State
+
+
+def find(state: State, answer_id: int, session: int | None) -> Answer:
+    """With a `session`, only among that session's answers."""
+    if (answer := state.given.get(answer_id)) and session in (None, answer.session):
+        return answer
+    raise NotFound(
+        f"There is no answer {quote(answer_id)}. It may have been changed; list the answers again."
+    )
+
+
+def revision(
+    state: State, old: Answer, label: object, verdict: str | None, expert: str
+) -> list[Event]:
+    """The events that give an answer another class or verdict; none if it has them already."""
+    if not isinstance(old, Label | Judged):
+        raise IntervalError("A skip has no class to change. Take it back to be asked again.")
+    if verdict is not None and not isinstance(old, Judged):
+        raise IntervalError(f"Answer {old.id} is a text's class. Give a label alone.")
+    if verdict not in (None, *VERDICTS):
+        raise unknown("verdict", verdict, VERDICTS)
+    if old.class_id is not None:
+        old = replace(old, class_id=state.classes.of(old.class_id).id)
+    new = old if label is None else replace(old, class_id=state.classes.named(label).id)
+    if isinstance(new, Judged):
+        new = replace(new, verdict=verdict or new.verdict)
+    if new == old:
+        return []
+    new = replace(new, original=old.place, changed_by=expert, automatic=False)
+    events: list[Event] = [Undone(expert=expert, target=old.id), new]
+    known = state.rule_of(old) if isinstance(old, Judged) else None
+    if known and not known.enabled and isinstance(new, Judged) and not state.rule_of(new):
+        events.append(Switched(condition=new.condition, class_id=new.class_id, on=False))
+    return events

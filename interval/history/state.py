@@ -1,0 +1,160 @@
+"""What the answer log amounts to: classes, labels and rules, after undos."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+from interval.errors import Conflict, NotFound, quote
+from interval.history import events as ev
+from interval.history.classes import Classes
+from interval.history.known import Key, KnownRule, fold
+from interval.rules import parse_condition
+from interval.rules.matching import Votes
+
+E = TypeVar("E", bound=ev.Event)
+Vote = ev.Labelled | ev.Settled
+
+
+@dataclass(eq=False)
+class State:
+    """It is not changed once `after` has returned it, so threads may share it."""
+
+    last: int = 0  # the id of the last event
+    taught: tuple[int, float] = (0, 0)  # the id and time of the last that could change the model
+    classes: Classes = field(default_factory=Classes)
+    recipe: str = "default"
+    given: dict[int, ev.Answer] = field(default_factory=dict)  # answers not undone, by id
+    votes: dict[int, tuple[Vote, ...]] = field(default_factory=dict)  # by doc
+    labels: dict[int, Vote] = field(default_factory=dict)  # by doc: the vote that stands
+    answers: dict[int, tuple[ev.Answer, ...]] = field(default_factory=dict)  # by session
+    others: dict[int, ev.Event] = field(default_factory=dict)  # all that stands but votes, by id
+
+    def after(self, events: Sequence[ev.Event]) -> "State":
+        tables = {name: dict(part) for name, part in vars(self).items() if name in _TABLES}
+        state, changed = replace(self, last=events[-1].id, **tables), set()  # type: ignore[arg-type]
+        for event in events:
+            said = state.given[event.target] if isinstance(event, ev.Undone) else event
+            state._count(said, said is event)
+            if said.teaches:
+                state.taught = (event.id, event.at)
+            if isinstance(said, Vote):
+                changed.add(said.doc)
+            elif isinstance(said, ev.RecipeChosen):
+                state.recipe = said.recipe
+            elif isinstance(said, ev.ClassNamed | ev.Merged):
+                state.classes = state.classes.after(said)
+                changed |= set(state.votes if isinstance(said, ev.Merged) else ())
+        for doc in changed:
+            state.labels.pop(doc, None)
+            if winner := state._winner(doc):
+                state.labels[doc] = winner
+        return state
+
+    def _count(self, event: ev.Event, counts: bool) -> None:
+        """Enter an event in the tables that it belongs in, or take it out of them."""
+
+        def by_id(table: dict[int, Any]) -> None:
+            table.update({event.id: event}) if counts else table.pop(event.id)
+
+        def listed(table: dict[int, Any], key: int) -> None:
+            rest = [each for each in table.get(key, ()) if each is not event]
+            table[key] = tuple(sorted(rest + [event] * counts, key=lambda each: each.place))
+
+        listed(self.votes, event.doc) if isinstance(event, Vote) else by_id(self.others)
+        if isinstance(event, ev.Answer) and not isinstance(event, ev.Imported):
+            by_id(self.given)
+            if event.session is not None:
+                listed(self.answers, event.session)
+
+    def standing(self, doc: int) -> list[Vote]:
+        """The votes that count on a doc: its settlement alone, or else each expert's latest.
+        Imported labels count, once for each row, until an expert gives one."""
+        votes = self.votes.get(doc, ())
+        if settlement := self.settlement(doc):
+            if settlement.class_id is not None:
+                return [settlement]
+            votes = votes[votes.index(settlement) + 1 :]
+        own = {vote.expert: vote for vote in votes if not isinstance(vote, ev.Imported)}
+        return list(own.values() or votes)
+
+    def settlement(self, doc: int) -> ev.Settled | None:
+        latest_first = reversed(self.votes.get(doc, ()))
+        return next((vote for vote in latest_first if isinstance(vote, ev.Settled)), None)
+
+    def _winner(self, doc: int) -> Vote | None:
+        """The latest vote for the class with the most votes."""
+        votes = self.standing(doc)
+        if len(votes) < 2:
+            return votes[0] if votes else None
+        tally = Counter(self.classes.position(vote.class_id) for vote in votes)
+        return max(votes, key=lambda vote: (tally[self.classes.position(vote.class_id)], vote.id))
+
+    def of_kind(self, kind: type[E]) -> Iterator[E]:
+        return (event for event in self.others.values() if isinstance(event, kind))
+
+    def name(self, said: ev.Label | ev.Judged) -> str:
+        """What the class in an answer is called today."""
+        return self.classes.of(said.class_id).name
+
+    def require_classes(self) -> None:
+        if len(self.classes) < 2:
+            raise Conflict(
+                f"The project has {len(self.classes)} of the two classes that it needs at least. "
+                "Add classes in the web form, or with 'interval classes add'."
+            )
+
+    @cached_property
+    def audited(self) -> dict[int, ev.Audited]:
+        """Audit labels by doc. A doc that was since taught or cleared no longer tests the model."""
+        return {
+            label.doc: label
+            for label in self.of_kind(ev.Audited)
+            if label.doc not in self.labels
+            and (self.settlement(label.doc) or label).place <= label.place
+        }
+
+    @cached_property
+    def _known(self) -> dict[Key, KnownRule]:
+        return fold(self.others.values(), self.classes)
+
+    @cached_property
+    def rules(self) -> list[KnownRule]:
+        """Accepted, rejected and switched-off rules, oldest first."""
+        return list(self._known.values())
+
+    def rule(self, rule_id: int) -> KnownRule:
+        for known in self.rules:
+            if known.id == rule_id:
+                return known
+        raise NotFound(f"There is no rule {quote(rule_id)}. List the rules to see their ids.")
+
+    def rule_of(self, judged: ev.Judged) -> KnownRule | None:
+        """The known rule that a verdict is about."""
+        key = parse_condition(judged.condition).key, self.classes.of(judged.class_id).id
+        return self._known.get(key)
+
+    def is_evidence(self, known: KnownRule) -> bool:
+        """ "Not mostly this class" says nothing once the class has grown by a merge."""
+        about, grown = known.judged.class_id, self.classes.grown_at.get(known.class_id, 0)
+        lapsed = about != known.class_id or known.judged.id < grown
+        return known.in_use or (known.enabled and not lapsed)
+
+    @cached_property
+    def seen_conditions(self) -> list[str]:
+        """Every condition that was written, judged or skipped, and those they were edited from."""
+        judged = (text for each in self.of_kind(ev.Judged) for text in (each.condition, each.asked))
+        skipped = (skip.condition for skip in self.of_kind(ev.Skipped))
+        return list(dict.fromkeys(filter(None, [*judged, *skipped])))
+
+    @cached_property
+    def function_votes(self) -> Votes:
+        votes: dict[tuple[str, ...], Sequence[int]] = {}
+        for event in self.of_kind(ev.FunctionVoted):
+            votes |= {key: [] for key in votes if key[0] == event.name}
+            votes |= {(event.name, outcome): docs for outcome, docs in event.votes.items()}
+        return votes
+
+
+_TABLES = ("given", "votes", "labels", "answers", "others")

@@ -1,0 +1,1 @@
+"""The two published methods, kept close to their papers for comparison."""

@@ -1,0 +1,68 @@
+"""The imported rows with their cells, and the distinct texts among them."""
+
+import hashlib
+import json
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from interval.store.database import Store
+
+
+def identity(text: str) -> bytes:
+    """Equal for texts that differ only in spacing or Unicode form."""
+    plain = " ".join(unicodedata.normalize("NFC", text).replace("\ufeff", "").split())
+    return hashlib.blake2b(plain.encode(), digest_size=12).digest()
+
+
+def _by_identity(keys: Sequence[bytes], texts: Sequence[str]) -> dict[bytes, str]:
+    first = dict(zip(reversed(keys), reversed(texts), strict=True))
+    return {key: first[key] for key in sorted(first)}
+
+
+def distinct(texts: Iterable[str]) -> dict[bytes, str]:
+    """The distinct texts by identity, in its order. That shuffles them, whatever the file's order,
+    so the ones indexed first are a fair sample."""
+    listed = list(texts)
+    return _by_identity(list(map(identity, listed)), listed)
+
+
+def read_docs(store: Store) -> tuple[list[str], np.ndarray]:
+    """Every doc's text, and the doc of every row."""
+    # Rows first: docs that someone adds between the two reads are then left out.
+    rows = np.array([doc for (doc,) in store.read("SELECT doc FROM rows ORDER BY id")])
+    texts = store.read("SELECT text FROM docs WHERE id <= ? ORDER BY id", int(rows.max()))
+    return [text for (text,) in texts], rows
+
+
+def add_rows(store: Store, texts: Sequence[str], cells: Iterable[Sequence[Any]]) -> list[int]:
+    """Append rows; returns the doc of each."""
+    keys = list(map(identity, texts))
+    with store.writing():
+        known = dict(store.read("SELECT identity, id FROM docs"))
+        fresh = [pair for pair in _by_identity(keys, texts).items() if pair[0] not in known]
+        numbered = [(doc, key, text) for doc, (key, text) in enumerate(fresh, len(known))]
+        store.write_many("INSERT INTO docs VALUES (?, ?, ?)", numbered)
+        known.update((key, doc) for doc, key, _ in numbered)
+        docs, first = [known[key] for key in keys], count_rows(store)
+        store.write_many("INSERT INTO rows VALUES (?, ?)", enumerate(docs, first))
+        store.write_many(
+            "INSERT INTO cells VALUES (?, ?)", enumerate(map(json.dumps, cells), first)
+        )
+    return docs
+
+
+def count_rows(store: Store) -> int:
+    return store.read("SELECT coalesce(max(id) + 1, 0) FROM rows")[0][0]
+
+
+def read_cells(store: Store, rows: int, batch: int = 20_000) -> Iterator[list[list[Any]]]:
+    """The original cells of the first `rows` rows, in batches."""
+    for start in range(0, rows, batch):
+        stop = min(start + batch, rows)
+        found = store.read(
+            "SELECT json FROM cells WHERE id >= ? AND id < ? ORDER BY id", start, stop
+        )
+        yield json.loads(f"[{','.join(cells for (cells,) in found)}]")

@@ -1,0 +1,1 @@
+"""Students: training one, deciding with it, and exporting it."""

@@ -1,0 +1,77 @@
+"""The `finetune` student: the encoder itself, trained on the teacher's soft labels."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from interval import tuning
+from interval.features.network import by_length, padded
+from interval.features.pool import Pool
+from interval.students.head import Head
+from interval.students.training import lessons, train_head
+from interval.teachers.belief import Belief
+from interval.teachers.evidence import Evidence
+
+BATCH_TOKENS = 1_024
+
+
+def finetune(pool: Pool, evidence: Evidence, belief: Belief, folder: Path) -> Head:
+    """Train the encoder under the default student's head, and save it in `folder`.
+
+    A head that already fits keeps the first steps from undoing what the encoder knows. Dropout
+    stays off, so that no global generator is drawn from.
+    """
+    import torch
+
+    from interval.features.transformer import best_device, load
+
+    head = train_head(pool, evidence, belief)
+    docs, targets, weights = lessons(pool, evidence, belief)
+    tokens = pool.encoded(docs)[0]
+    rest = head.logits(tokens, np.zeros((len(docs), len(head.dense)), np.float32))
+    batches = _batches(np.diff(tokens.offsets), weights, np.random.default_rng(evidence.seed))
+
+    device, encoder = best_device(), pool.encoder
+    model = load(encoder.folder).to(device)
+    # Most of a small encoder's weights are its vocabulary, of which a pool uses little.
+    model.get_input_embeddings().requires_grad_(False)
+    dense = torch.tensor(head.dense, device=device, requires_grad=True)
+    groups = [{"params": model.parameters()}, {"params": [dense], "lr": 100 * tuning.FINETUNE_RATE}]
+    optimiser = torch.optim.AdamW(groups, tuning.FINETUNE_RATE)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / 10, 1) * (1 - step / (len(batches) + 1))
+    )
+    for batch in batches:
+        rectangle = padded([tokens[at].tolist() for at in batch], model.config.pad_token_id or 0)
+        arrays = (*rectangle, rest[batch], targets[batch] * weights[batch, None])
+        ids, mask, offset, wanted = (torch.from_numpy(array).to(device) for array in arrays)
+        hidden = model(input_ids=ids, attention_mask=mask).last_hidden_state
+        scores = encoder.pool(hidden, mask.float()) @ dense + offset
+        optimiser.zero_grad()
+        (-(wanted * scores.log_softmax(1)).sum() * len(batches) / len(docs)).backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimiser.step()
+        schedule.step()
+    model.save_pretrained(folder)
+    return replace(head, dense=dense.detach().cpu().numpy())
+
+
+def _batches(
+    lengths: np.ndarray, weights: np.ndarray, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """Shuffled batches of like length, from as many of the first lessons as there is time for."""
+    read = np.flatnonzero(weights)
+    read = read[np.cumsum(lengths[read]) <= tuning.FINETUNE_TOKENS]
+    batches = []
+    for _ in range(
+        int(
+            np.clip(
+                tuning.FINETUNE_TOKENS // max(1, lengths[read].sum()), 1, tuning.FINETUNE_EPOCHS
+            )
+        )
+    ):
+        read = rng.permutation(read)
+        epoch = [read[batch] for batch in by_length(lengths[read].tolist(), BATCH_TOKENS)]
+        batches += [epoch[at] for at in rng.permutation(len(epoch))]
+    return batches

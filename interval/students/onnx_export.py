@@ -1,0 +1,81 @@
+"""A student as one ONNX graph, from token ids to class probabilities, with its tokenizer."""
+
+import json
+import warnings
+from pathlib import Path
+
+import torch
+from tokenizers import Tokenizer
+
+from interval.errors import IntervalError
+from interval.features import transformer
+from interval.features.encoder import Encoder
+from interval.features.terms import PAIR_STRIDE
+from interval.students.model import Model
+
+
+class _Graph(torch.nn.Module):
+    """`Head.logits` in operations that ONNX has."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        head, order = model.head, [model.classes.index(name) for name in model.classes_]
+        self.reader = model.reader
+        if isinstance(self.reader, Encoder):
+            self.body = transformer.load(self.reader.folder)
+        self.dense, self.bias = torch.tensor(head.dense[:, order]), torch.tensor(head.bias[order])
+        # One more entry, of no weight, stands for padding and for every unknown term.
+        self.unknown = len(head.codes)
+        self.codes = torch.cat([torch.tensor(head.codes), torch.tensor([PAIR_STRIDE**3])])
+        self.scales = torch.cat([torch.tensor(head.scales), torch.zeros(1)])
+        self.terms = torch.cat([torch.tensor(head.terms[:, order]), torch.zeros(1, len(order))])
+
+    def _columns(self, found: torch.Tensor) -> torch.Tensor:
+        """A binary search, unrolled: ONNX has no searchsorted."""
+        at = torch.zeros_like(found)
+        for power in reversed(range(self.unknown.bit_length())):
+            further = (at + 2**power).clamp(max=self.unknown)
+            at = torch.where(self.codes[further] <= found, further, at)
+        return torch.where(self.codes[at] == found, at, self.unknown)
+
+    def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        pairs = (ids[:, :-1] + 1) * PAIR_STRIDE + ids[:, 1:]
+        real = torch.cat([mask, mask[:, 1:]], 1) > 0
+        columns = self._columns(torch.where(real, torch.cat([ids, pairs], 1), -1)).sort(1).values
+        # A term counts once, however often it occurs.
+        first = columns != torch.cat([columns[:, :1] * 0 - 1, columns[:, :-1]], 1)
+        weights = self.scales[columns] * first.float()
+        weights = weights / (weights.square().sum(1, keepdim=True) + 1e-12).sqrt()
+        logits = (weights[:, :, None] * self.terms[columns]).sum(1) + self.bias
+        if isinstance(self.reader, Encoder):
+            hidden = self.body(input_ids=ids, attention_mask=mask).last_hidden_state
+            logits = logits + self.reader.pool(hidden, mask.float()) @ self.dense
+        return logits.softmax(1)
+
+
+def save_onnx(model: Model, folder: Path) -> None:
+    """Write model.onnx and tokenizer.json. The graph's metadata lists the classes."""
+    try:
+        import onnx
+    except ImportError:
+        raise IntervalError("ONNX export needs the onnx extra. Run: pip install onnx") from None
+    folder.mkdir()
+    tokenizer = Tokenizer.from_str(model.reader.tokenizer.to_str())
+    tokenizer.enable_padding(pad_id=model.reader.pad)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    file, ids = str(folder / "model.onnx"), torch.tensor([[5, 6, 7, 8], [5, 6, 7, 0]])
+    axes = {0: "texts", 1: "tokens"}
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            _Graph(model).eval(),
+            (ids, (ids > 0).long()),
+            file,
+            dynamo=False,
+            input_names=["input_ids", "attention_mask"],
+            output_names=["probabilities"],
+            dynamic_axes={"input_ids": axes, "attention_mask": axes, "probabilities": {0: "texts"}},
+            opset_version=17,
+        )
+    graph = onnx.load(file)
+    onnx.helper.set_model_props(graph, {"classes": json.dumps(model.classes_.tolist())})
+    onnx.save(graph, file)

@@ -1,0 +1,56 @@
+"""Training the linear student on a teacher's soft labels."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from interval import tuning
+from interval.features.pool import Encoded, Pool
+from interval.features.terms import term_matrix, vocabulary
+from interval.students.head import Head
+from interval.teachers.belief import Belief
+from interval.teachers.evidence import Evidence
+from interval.teachers.regression import regress
+from interval.teachers.votes import shares, some_labels
+
+
+def lessons(
+    pool: Pool, evidence: Evidence, belief: Belief
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The docs that a student learns from, their soft labels and their weights."""
+    classes = len(evidence.classes)
+    most = min(tuning.STUDENT_TEXTS, max(tuning.STUDENT_CELLS // classes, 10 * classes))
+    labelled, labels = some_labels(evidence, most)
+    others = np.setdiff1d(np.arange(min(len(pool), most)), evidence.docs)[: most - len(labelled)]
+    soft = belief.probs(others)
+    # An even spread is a teacher's way of abstaining.
+    sure = np.ptp(soft, axis=1) > 0
+    seen = np.union1d(labels, soft[sure].argmax(1)).astype(int)
+    if len(seen) == 1:
+        # Or the student would learn that every text is of that class.
+        soft[~sure, seen[0]] = 0
+        soft, sure = shares(soft), np.ones_like(sure)
+    weights = np.concatenate([np.full(len(labelled), tuning.LABEL_WEIGHT), sure])
+    targets = np.vstack([evidence.task.targets(labels, classes), soft]).astype(np.float32)
+    return np.concatenate([labelled, others]), targets, weights.astype(np.float32)
+
+
+def train_head(
+    pool: Pool,
+    evidence: Evidence,
+    belief: Belief,
+    encoded: Callable[[np.ndarray], Encoded] | None = None,
+) -> Head:
+    """A student on the docs' tokens and embeddings: the pool's, or those that `encoded` gives."""
+    docs, targets, weights = lessons(pool, evidence, belief)
+    tokens, dense = (encoded or pool.encoded)(docs)
+    codes, scales = vocabulary(
+        tokens, min(tuning.STUDENT_TERMS, tuning.STUDENT_CELLS // targets.shape[1])
+    )
+    centre = dense.mean(0)
+    size = max(float(np.linalg.norm(dense - centre)) / len(docs) ** 0.5, 0.05)
+    features = (dense - centre) / size, term_matrix(tokens, codes, scales)
+    on_dense, on_terms, bias = regress(evidence.task, *features, targets, weights)
+    bias = bias - tuning.BALANCE * np.log(weights @ targets + 1)
+    on_dense = on_dense / size
+    return Head(on_dense, codes, scales, on_terms, bias - centre @ on_dense)

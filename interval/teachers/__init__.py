@@ -1,0 +1,1 @@
+"""Teachers: from what the expert said to a belief about every text."""

@@ -1,0 +1,1 @@
+"""Sessions, the choice of the next query, and keeping what is derived up to date."""

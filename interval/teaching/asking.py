@@ -1,0 +1,142 @@
+"""A session's next query: a pure function of a snapshot and the session. The recipe chooses, and
+this works out what it may choose from."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from interval.history.events import Answer, Imported, Judged, Labelled, Settled, Skipped
+from interval.history.state import State
+from interval.rules import parse_condition
+from interval.selection.turn import AskRule, AskText, Proposal, Turn
+from interval.store.sessions import QueryRow
+from interval.teaching.jobs import one_core
+from interval.teaching.options import Options
+from interval.teaching.snapshot import Fitted, Snapshot
+
+
+def spent(state: State, session: int) -> float:
+    return round(math.fsum(answer.cost for answer in state.answers.get(session, ())), 9)
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where one session stands."""
+
+    now: Snapshot
+    session: int
+    expert: str
+    options: Options
+    reserved: list[QueryRow]  # the queries on show in other sessions
+
+    @cached_property
+    def answers(self) -> tuple[Answer, ...]:
+        return self.now.state.answers.get(self.session, ())
+
+    @cached_property
+    def skips(self) -> list[Skipped]:
+        return [skip for skip in self.now.state.of_kind(Skipped) if skip.expert == self.expert]
+
+    @cached_property
+    def closed(self) -> frozenset[int]:
+        taken = (query.docs[0] for query in self.reserved if query.kind != "rule")
+        return self.now.closed(self.skips).union(taken)
+
+    @cached_property
+    def conditions(self) -> list[str]:
+        """Those that may not be offered."""
+        return self.now.state.seen_conditions + [q.condition for q in self.reserved if q.condition]
+
+    def affords(self, kind: str) -> bool:
+        return self.options.affords(kind, spent(self.now.state, self.session))
+
+    def still_open(self, query: QueryRow) -> bool:
+        """Whether a query is still worth an answer from this session."""
+        if not self.affords(query.kind):
+            return False
+        if query.kind == "rule":
+            return query.condition not in self.conditions
+        return query.docs[0] not in self.closed or self._may_recheck(query.docs[0])
+
+    def next_query(self) -> QueryRow | None:
+        """An audit's snapshot needs no fit."""
+        with one_core:
+            proposal = self._second_opinion() or (
+                self._propose(self.now) if isinstance(self.now, Fitted) else self._at_random()
+            )
+        if proposal is None:
+            return None
+        if isinstance(proposal, AskRule):
+            docs = [self._anchor[0][0]] if self._anchor[0] else []
+            class_id = self.now.state.classes.all[proposal.label].id
+            return QueryRow(self.session, "rule", docs, str(proposal.condition), class_id)
+        kind = "instance" if isinstance(proposal, AskText) else "group"
+        return QueryRow(self.session, kind, list(map(int, proposal.group)))
+
+    def _at_random(self) -> AskText | None:
+        order = np.random.default_rng([self.now.seed, 1]).permutation(len(self.now.corpus))
+        return next((AskText((doc,)) for doc in map(int, order) if doc not in self.closed), None)
+
+    def _may_recheck(self, doc: int) -> bool:
+        """Whether this session's vote is wanted on a text that someone else has labelled."""
+        state = self.now.state
+        if not self.options.overlap or self.options.audit or doc not in state.labels:
+            return False
+        if isinstance(state.labels[doc], Imported | Settled):
+            return False
+        voted = any(vote.expert == self.expert for vote in state.standing(doc))
+        return not voted and all(skip.doc != doc for skip in self.skips)
+
+    def _second_opinion(self) -> AskText | None:
+        """For the share of queries that should overlap."""
+        if not (self.options.overlap and self.affords("instance")):
+            return None
+        state, own = self.now.state, [each for each in self.answers if isinstance(each, Labelled)]
+        shared = sum(state.votes[label.doc][0] is not label for label in own)
+        if shared + 1 > self.options.overlap * (len(own) + 1):
+            return None
+        return next((AskText((doc,)) for doc in state.labels if self._may_recheck(doc)), None)
+
+    @cached_property
+    def _anchor(self) -> tuple[tuple[int, int] | None, int]:
+        """The last text that this session labelled, with its class, and the rules asked since."""
+        rules = 0
+        for answer in reversed(self.answers):
+            if isinstance(answer, Labelled):
+                return (answer.doc, self.now.state.classes.position(answer.class_id)), rules
+            rules += isinstance(answer, Judged | Skipped) and answer.condition is not None
+        return None, rules
+
+    def _propose(self, now: Fitted) -> Proposal | None:
+        from interval.selection.recipes import choose_recipe
+
+        options, ask = self.options, choose_recipe(self.options.recipe).ask
+        conditions = list(map(parse_condition, self.conditions))
+        anchor, rules_on_anchor = self._anchor
+        turn = Turn(
+            closed=self.closed,
+            offered=frozenset(condition.key for condition in conditions),
+            covered=now.match_all(conditions, now.pool),
+            anchor=anchor if anchor and anchor[0] < len(now.pool) else None,
+            rules_on_anchor=rules_on_anchor,
+            texts_asked=sum(isinstance(answer, Labelled) for answer in self.answers),
+            rules_asked=sum(isinstance(answer, Judged) for answer in self.answers),
+            text_cost=options.instance_cost,
+            rule_cost=options.rule_cost,
+            may_ask_text=self.affords("instance"),
+            may_ask_rule=self.affords("rule") and rules_on_anchor < (options.beta or math.inf),
+            beta=options.beta,
+        )
+        due = turn.may_ask_rule and turn.rules_asked < self._rules_due(turn.rules_asked)
+        return (due and ask(now.fit, replace(turn, may_ask_text=False))) or ask(now.fit, turn)
+
+    def _rules_due(self, asked: int) -> int:
+        """How many of `min_rules` should have been asked by now. They are spread over the first
+        four fifths of the texts that the rest of the budget buys."""
+        options = self.options
+        on_texts = spent(self.now.state, self.session) - asked * options.rule_cost
+        for_texts = (options.budget or 100) - options.min_rules * options.rule_cost
+        done = (on_texts + options.instance_cost) / max(0.8 * for_texts, options.instance_cost)
+        return math.floor(options.min_rules * min(done, 1) * (on_texts > 0))

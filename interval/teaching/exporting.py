@@ -1,0 +1,102 @@
+"""What leaves a project: the model with its card, and the labelled rows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from interval import files
+from interval.atomic import replacing
+from interval.errors import Conflict, quote
+from interval.history.events import source_of
+from interval.store import Store, rows
+from interval.students import export
+from interval.teaching.current import Current
+from interval.teaching.training import Trained
+
+
+def export_model(current: Current, folder: Path, kind: str, onnx: bool) -> None:
+    """Write the model whole, in place of nothing but an earlier export."""
+    ours = {export.MANIFEST, export.HEAD, export.WORDS, export.ENCODER, "README.md", "onnx"}
+    if folder.exists():
+        held = {f.name for f in folder.iterdir()} - {".DS_Store"} if folder.is_dir() else {""}
+        if held and not (export.is_model(folder) and held <= ours):
+            raise Conflict(
+                f"{quote(str(folder))} holds more than an exported model, so it is not replaced. "
+                "Choose another folder."
+            )
+    now = current.trained(kind)
+    with replacing(folder) as draft:
+        export.save(now.model, draft)
+        (draft / "README.md").write_text(model_card(now, kind), "utf-8")
+        if onnx:
+            from interval.students.onnx_export import save_onnx
+
+            save_onnx(now.model, draft / "onnx")
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&#!])", r"\\\1", text)
+
+
+def model_card(now: Trained, kind: str) -> str:
+    state, audit, encoder = now.state, now.audit(), now.settings.encoder
+    base = (
+        f"{encoder.name}, revision {encoder.revision}"
+        if encoder.revision
+        else Path(encoder.name).name
+    )
+    sources = Counter(map(source_of, state.labels.values()))
+    judged = [known for known in state.rules if known.verdict != "written"]
+    rules = [f"    {str(k.rule).replace(chr(10), ' ')}" for k in state.rules if k.in_use]
+    early = f"but only {len(now.pool):,} of the {len(now.corpus):,} distinct texts were read"
+    lines = [
+        "# Text classifier",
+        "",
+        'Taught with INTERVAL. Run it with `interval.load(FOLDER).predict(["…"])`.',
+        "",
+        f"- Student: {kind}; recipe: {state.recipe}",
+        f"- Base model: {'none' if kind == 'tiny' else _plain(base)}",
+        f"- Texts: {len(now.corpus.of_row):,}; language: {_plain(now.settings.language)}",
+        *[f"- Exported before indexing ended: it has learned the labels, {early}."] * now.partial,
+        f"- Answers: {sources['expert']:,} labels from experts, {sources['automatic']:,} from a "
+        f"program and {sources['imported']:,} imported; {len(judged):,} verdicts on rules; "
+        f"{len(state.rules) - len(judged):,} rules written",
+        f"- Accuracy in an audit of random texts: {audit.accuracy}",
+        "",
+        "## Classes",
+        "",
+        "| Class | Description | Precision in the audit |",
+        "|---|---|---|",
+        *(
+            f"| {_plain(each.name)} | {_plain(each.description)} | {audit.precision[each.name]} |"
+            for each in state.classes.all
+        ),
+        "",
+        "## Rules",
+        "",
+        "These shaped the model's training; it does not apply them as such." if rules else "None.",
+        "",
+        *rules,
+    ]
+    return "\n".join(lines).rstrip() + "\n"
+
+
+def labelled_tables(now: Trained, store: Store) -> Iterator[files.Table]:
+    """Every row with its original cells, and its label, confidence and source."""
+    state, corpus = now.state, now.corpus
+    known: dict[int, tuple[str, float | None, str]] = dict.fromkeys(
+        corpus.empty, ("", None, "empty")
+    )
+    for doc, label in {**state.audited, **state.labels}.items():
+        known[doc] = (state.name(label), 1.0, source_of(label))
+    columns, start = store.get("columns"), 0
+    for cells in rows.read_cells(store, len(corpus.of_row)):
+        batch, start = corpus.of_row[start : start + len(cells)].tolist(), start + len(cells)
+        decided = now.decide(unlabelled := sorted(set(batch) - known.keys()))
+        guesses = zip(unlabelled, decided.labels, decided.confidence.tolist(), strict=True)
+        known |= {doc: (label, confidence, "model") for doc, label, confidence in guesses}
+        added = zip(*(known[doc] for doc in batch), strict=True)
+        # Rows from before a later file brought more columns are shorter.
+        table = files.Table(columns, [row + [None] * (len(columns) - len(row)) for row in cells])
+        yield table.with_columns(dict(zip(("label", "confidence", "source"), added, strict=True)))

@@ -1,0 +1,34 @@
+"""Fitting a recipe's teacher to what has been said."""
+
+from collections.abc import Container
+
+import numpy as np
+
+from interval.features.pool import Pool
+from interval.history.events import Skipped
+from interval.selection.recipes import choose_recipe
+from interval.selection.turn import Fit
+from interval.teachers.evidence import Evidence, Judgement
+from interval.teaching.snapshot import Snapshot
+
+
+def fit(now: Snapshot, name: str, descriptions: Pool, left_out: Container[int] = ()) -> Fit:
+    """The belief from all rules and labels but those of the docs `left_out`, and what to ask."""
+    assert now.pool
+    state, position, recipe = now.state, now.state.classes.position, choose_recipe(name)
+    labels = [label for doc, label in state.labels.items() if doc not in left_out]
+    labels.sort(key=lambda label: label.id)
+    rules = list(filter(state.is_evidence, state.rules))
+    matches = now.match_all([known.rule.condition for known in rules], now.pool)
+    judgements = [
+        Judgement(
+            k.rule.condition, position(k.class_id), k.verdict, docs, k.judged.offered is not None
+        )
+        for k, docs in zip(rules, matches, strict=True)
+    ]
+    docs = np.array([label.doc for label in labels], np.int64)
+    classes = np.array([position(label.class_id) for label in labels], np.int64)
+    evidence = Evidence(state.classes.names, descriptions, docs, classes, judgements, now.seed)
+    belief = recipe.teacher(now.pool, evidence)
+    groups = recipe.select(now.pool, evidence, belief, now.closed(state.of_kind(Skipped)))
+    return Fit(now.pool, evidence, belief, groups)

@@ -1,0 +1,125 @@
+"""Python labelling functions. They run in the caller's process; only their votes are stored."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from interval.errors import IntervalError, quote
+from interval.history.classes import checked_line
+from interval.history.events import OWNER, FunctionVoted, Judged
+from interval.rules import Condition, Predicate
+from interval.store import rows
+from interval.teaching.current import Current
+
+ABSTAIN = -1
+
+
+class Row(str):
+    """A text, which also has `.text` and its row's columns, as Snorkel's functions expect."""
+
+    def __new__(cls, text: str, cells: dict[str, Any] | None = None) -> "Row":
+        row = super().__new__(cls, text)
+        row.__dict__.update(cells or {}, text=text)
+        return row
+
+    def __getitem__(self, key: Any) -> Any:
+        return self.__dict__[key] if isinstance(key, str) else super().__getitem__(key)
+
+
+class Applier:
+    """Calls a function on a project's texts and reads its results as classes."""
+
+    def __init__(
+        self, current: Current, function: Callable[..., Any], numbered: Sequence[str] | None
+    ) -> None:
+        if not callable(function):
+            raise IntervalError(f"{quote(function)} is not a function. Pass one that takes a text.")
+        self.current, self.function, now = current, function, current.snapshot()
+        self.name = getattr(function, "name", None) or getattr(function, "__name__", "function")
+        self.corpus, self.classes = now.corpus, now.state.classes
+        self.numbered = list(numbered or self.classes.names)
+
+    def votes(self, text_ids: Sequence[int] | None = None) -> dict[int, str | None]:
+        """The class, or None, for each of these rows; by default for each distinct text's first."""
+        texts, store = self.corpus, self.current.store
+        columns = store.get("columns")
+        wanted = texts.first_row.tolist() if text_ids is None else text_ids
+        cells = [row for batch in rows.read_cells(store, len(texts.of_row)) for row in batch]
+        return {
+            row: self._vote(
+                row, texts.texts[texts.doc(row)], dict(zip(columns, cells[row], strict=False))
+            )
+            for row in wanted
+        }
+
+    def _vote(self, row: int, text: str, cells: dict[str, Any]) -> str | None:
+        try:
+            result = self.function(self._data_point(text, cells))
+        except Exception as error:
+            raise IntervalError(
+                f"The function {quote(self.name)} failed on text {row} with {quote(error)}. "
+                "Mend it and add it again."
+            ) from error
+        if result is None or result == ABSTAIN:
+            return None
+        if isinstance(result, Integral) and not isinstance(result, bool):
+            if not 0 <= int(result) < len(self.numbered):
+                raise IntervalError(
+                    f"The function {quote(self.name)} returned {result} for text {row}. Return a "
+                    f"class name, a number below {len(self.numbered)}, or None."
+                )
+            result = self.numbered[int(result)]
+        return self.classes.named(result).name
+
+    def _data_point(self, text: str, cells: dict[str, Any]) -> Any:
+        # Snorkel's preprocessors copy and hash their input, and know only its own kinds of row.
+        if type(self.function).__module__.startswith("snorkel"):
+            import pandas
+
+            return pandas.Series(cells | {"text": text})
+        return Row(text, cells)
+
+    def save(self, name: str | None, seconds: float | None) -> None:
+        """Store the votes, as one rule for each class voted for. They replace those of an earlier
+        version of the function, whose rules keep their verdicts and switches."""
+        if (name or self.name) == "<lambda>":
+            raise IntervalError("A lambda has no name to store its votes under. Give name=.")
+        name, by_class = checked_line("function's name", name or self.name), defaultdict(list)
+        for row, label in self.votes().items():
+            if label is not None:
+                by_class[label].append(self.corpus.doc(row))
+        wanted = {Predicate("function", (name, c)): self.classes.named(c).id for c in by_class}
+        with self.current.log.writing() as (state, said):
+            own = {k.rule.condition: k for k in state.rules if _function(k.rule.condition) == name}
+            said.append(FunctionVoted(name=name, votes=by_class))
+            said += [known.removal(OWNER) for old, known in own.items() if old not in wanted]
+            said += [
+                Judged(condition=str(new), class_id=class_id, verdict="written", seconds=seconds)
+                for new, class_id in wanted.items()
+                if new not in own
+            ]
+
+
+def _function(condition: Condition) -> str | None:
+    """The name of the function that a condition is."""
+    is_one = isinstance(condition, Predicate) and condition.kind == "function"
+    return condition.args[0] if is_one else None  # type: ignore[union-attr]
+
+
+def vote_matrix(current: Current, numbered: Sequence[str] | None) -> np.ndarray:
+    """Rows × rules in use, in Snorkel's form: a class's number, or -1. A function is one column."""
+    state = current.log.state()
+    order = [state.classes.named(name).name for name in numbered or state.classes.names]
+    if missing := set(state.classes.names) - set(order):
+        raise IntervalError(f"The class {quote(min(missing))} has no number. List every class.")
+    rules = [known.rule for known in state.rules if known.in_use]
+    now = current.able(*(rule.condition for rule in rules), whole=True)
+    size = len(now.corpus)
+    columns: dict[Any, np.ndarray] = defaultdict(lambda: np.full(size, ABSTAIN, np.int16))
+    for rule in rules:
+        column = columns[_function(rule.condition) or rule]
+        column[now.match(rule.condition)] = order.index(rule.label)
+    return np.array(list(columns.values()), np.int16).reshape(-1, size).T[now.corpus.of_row]

@@ -1,0 +1,54 @@
+"""A project's progress, in figures that need no model."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from interval.teaching.current import Current
+
+
+@dataclass(frozen=True)
+class Status:
+    texts: int  # rows, repeats included
+    distinct: int
+    indexed: int  # of the distinct texts
+    learning: bool  # the model that pages show is catching up
+    labels: int  # distinct texts with a label
+    rules: int  # in use
+    rejected_rules: int
+    audited: int
+    classes: list[str]
+    labels_by_class: dict[str, int]
+    text_columns: list[str]
+    recipe: str
+    language: str
+    encoder: str
+    prompt_model: str | None
+    templates: list[str]
+    pipeline: str | None  # spaCy's; without one, names are not recognised
+    failures: dict[str, str]  # by background job
+
+
+def status(current: Current) -> Status:
+    now = current.snapshot()
+    state, settings = now.state, now.settings
+    counts = Counter(map(state.name, state.labels.values()))
+    return Status(
+        len(now.corpus.of_row),
+        len(now.corpus),
+        current.cache.indexed(),
+        current.learning,
+        len(state.labels),
+        sum(known.in_use for known in state.rules),
+        sum(known.verdict == "no" for known in state.rules),
+        len(state.audited),
+        state.classes.names,
+        {name: counts[name] for name in state.classes.names},
+        current.store.get("text_columns"),
+        state.recipe,
+        settings.language,
+        settings.encoder.name,
+        settings.prompt_model.name if settings.prompt_model else None,
+        list(settings.templates),
+        settings.pipeline,
+        current.failures.all(),
+    )

@@ -1,0 +1,75 @@
+"""The method's tuned constants, each with its reason. They are the same for every data set.
+
+A change here can move the figures in docs/results.md. The settings of the two published methods
+stay beside their code, since they come from the papers and were not tuned.
+"""
+
+# ---- What verdicts and labels are taken to mean
+
+USUALLY = 0.75  # the least share of a rule's matches for "usually": the form says "3 in 4"
+ALWAYS = 0.95  # and for "always": people say it despite a few exceptions
+SLIP = 0.02  # the share of labels taken to be mistakes, so that one cannot bend the model
+VAGUENESS = 0.3  # of a person's sense of a share, in log odds: she sees only five matches
+
+# ---- The teacher's features
+
+SAMPLE = 3_000  # texts that teachers and selectors read, so a refit does not grow with the pool
+# Components kept of each view. More made a refit slower and no better.
+EMBEDDING_WIDTH, TERM_WIDTH, PROMPT_WIDTH = 256, 96, 64
+# Each view's share of the variance, against the embedding's 1. Words alone mislead more often.
+TERM_SHARE, PROMPT_SHARE = 0.4, 0.8
+LEANING = 0.1  # favours the directions in which texts differ most, as a power of their variance
+
+# ---- The teacher's prior
+
+# The weights' prior variances. Features have length 1, so 14 lets a few labels be decisive.
+FEATURE_VARIANCE, CONSTANT_VARIANCE, RULE_VARIANCE = 14.0, 1.0, 1.5
+# How many telling verdicts move the variance of rules halfway: of all rules, and of one. The
+# second is small so that a few rules can say a great deal.
+ALL_RULES_INERTIA, ONE_RULE_INERTIA = 3.0, 0.5
+DESCRIBED_SPREAD = 2.0  # of the scores from descriptions: a hint, which a few labels outweigh
+SELF_TAUGHT_SPREAD = 1.8  # of the scores from self-training, which must not drown the answers
+GUESS_SHARPNESS = 4.0  # self-training needs nearly hard guesses, or it changes nothing
+# A first guess from descriptions is rougher than one from answers, so it is smoothed more.
+DESCRIPTION_RIDGE, ANSWER_RIDGE = 20.0, 3.0
+DESCRIPTION_WORDING = 0.25  # a description is not worded like a text: only its embedding counts
+DESCRIPTION_STEPS = 3  # of self-training; more drift away from what was described
+DESCRIPTION_KEPT = 0.5  # how much of the descriptions each step of self-training keeps
+TEXTS_PER_CLASS = 150  # with fewer, self-training mostly repeats its own guesses
+
+# ---- Fitting the teacher
+
+ROUNDS, SWEEPS = 5, 2  # enough for the posterior to converge, and quick enough between two answers
+DAMPING = 0.85  # all answers are updated at once, which would oscillate without it
+TEACHER_LABELS = 2_000  # a refit's time grows with these; the student reads the rest
+
+# ---- Choosing texts
+
+GROUP = 5  # texts shown together, and the smallest cluster, as in Saisho's paper
+GROUPS = 10  # kept from each refit, so that several experts and quick answers find one ready
+CLUSTER_WIDTH = 16  # components that are clustered: density means little in more
+# The texts, posterior draws and classes that batchBALD weighs. Its time grows with each.
+CLUSTER_TEXTS, DRAWS, RIVAL_CLASSES = 10, 64, 4
+SCORED_TEXTS, SCORED_RULES = 300, 48  # the most promising ones, whose gain is worked out
+STAND_INS = 256  # texts in doubt that stand for them all when a gain is worked out
+
+# ---- Choosing rules
+
+RULES_PER_TEXT = 3  # after more, the rules of one text repeat each other
+LEAST_MATCHES = 10  # in the sample: a rule with fewer teaches less than a label
+LEAST_SHARE = 0.6  # of its matches expected to have its class, or it would surely be rejected
+LEAST_LEAN = 0.2  # of a predicate towards a class, for a person to see why it is offered
+PAIR_MARGIN = 0.05  # what a second predicate must add to the share, to be worth reading
+NEAR_REPEAT = 0.7  # the Jaccard similarity from which two rules' matches count as the same
+UNMARKED = 0.5  # the rank of a predicate whose evidence cannot be marked: it is harder to judge
+USUAL_ACCEPTANCE = 0.65  # rules are marked down while fewer than this share are accepted
+
+# ---- The student
+
+STUDENT_TEXTS, STUDENT_TERMS = 20_000, 50_000  # more take longer and add nothing measurable
+STUDENT_CELLS = 2_000_000  # texts × classes, and terms × classes: bounds memory with many classes
+LABEL_WEIGHT = 3.0  # of a person's label against a soft one, since it is right more often
+PENALTY, STEPS = 0.05, 40  # light, because soft labels already smooth the fit
+BALANCE = 0.5  # moves the bias towards equal classes: macro-F1 counts a rare one in full
+FINETUNE_RATE, FINETUNE_EPOCHS = 2e-5, 2  # the usual gentle settings for a BERT encoder
+FINETUNE_TOKENS = 400_000  # read in all, which takes a few minutes on a processor
