@@ -61,7 +61,8 @@ class Rulebook(Sequence[Rule]):
         the rule took to write."""
         judged = _judged(self._current.snapshot(), rule, label, verdict, expert)
         with self._log.writing() as (state, said):
-            said += _news(state, replace(judged, seconds=seconds))
+            if verdict != "written" or not state.rule_of(judged):
+                said.append(replace(judged, seconds=seconds))
         return self._find(judged)
 
     def _find(self, judged: Judged) -> KnownRule:
@@ -157,5 +158,6 @@ def _judged(
 def _news(state: State, judged: Judged, enabled: bool = True) -> list[Event]:
     """The events that it takes to add a rule. Adding never switches one on."""
     about: Any = {name: getattr(judged, name) for name in ("expert", "condition", "class_id")}
-    adds_nothing = judged.verdict == "written" and state.rule_of(judged)
+    known = state.rule_of(judged)
+    adds_nothing = known and judged.verdict in ("written", known.verdict)
     return [*[judged] * (not adds_nothing), *[Switched(**about, on=False)] * (not enabled)]

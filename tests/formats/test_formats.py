@@ -46,3 +46,25 @@ def test_models_predict_as_they_did(version, tmp_path):
     assert interval.load(folder).predict_proba(TEXTS)[:, 0] == pytest.approx(
         [0.939, 0.016], abs=0.03
     )
+
+
+def test_changed_answers_and_switches_of_format_1_stand_as_they_did(tmp_path):
+    folder = shutil.copytree(HERE / "project-1-changed", tmp_path / "p")
+    with interval.Project.open(folder) as project:
+        assert [(str(k.rule), k.verdict, k.enabled) for k in project.rules.known] == [
+            ('ngram("Refund") -> billing', "usually", True),  # a verdict switched it on again
+            ('ngram("slow") -> outage', "always", False),
+            ('ngram("is down") -> outage', "written", True),
+            ('ngram("invoice") -> billing', "written", True),
+        ]
+        assert (project.labels, project.status().recipe) == ({3: "outage"}, "interval")
+        session = project.resume(project.invitations.newest_first()[0].session)
+        label, rule = session.answers
+        assert (session.spent, label.changed_by, label.original, rule.seconds) == (
+            2,
+            "owner",
+            4,
+            2.5,
+        )
+        session.undo(label.query)
+        assert project.labels == {}

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from interval.learning import students
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
+from interval import tuning
 from interval.students.training import lessons, train_head
 from interval.task import ONE_CLASS, one_hot, softmax
 from interval.teachers.posterior import bayesian
@@ -12,7 +12,7 @@ from tests.planted import World
 
 
 def test_the_fit_agrees_with_scikit_learn(monkeypatch):
-    monkeypatch.setattr(students, "PENALTY", 1.0)
+    monkeypatch.setattr(tuning, "PENALTY", 1.0)
     rng = np.random.default_rng(0)
     dense = rng.standard_normal((300, 5), np.float32)
     terms = sparse.csr_array(rng.random((300, 8)) < 0.2, dtype=np.float32)
@@ -28,9 +28,10 @@ def test_the_fit_agrees_with_scikit_learn(monkeypatch):
 def test_a_student_classifies_texts_that_it_was_not_taught(tiny):
     world = World(800, marked=0.9)
     seen, evidence = world.pool.head(500), world.evidence(range(20))
-    head = train_head(
-        seen, evidence, bayesian(seen, evidence), seen.pieces, None if tiny else seen.embedding
+    words_alone = (
+        (lambda docs: (seen.pieces.take(docs), np.zeros((len(docs), 0), "f4"))) if tiny else None
     )
+    head = train_head(seen, evidence, bayesian(seen, evidence), words_alone)
     logits = head.logits(world.pool.pieces, world.pool.embedding[:, : len(head.dense)])
     assert (logits.argmax(1) == world.gold)[500:].mean() > 0.9
     assert len(head.dense) == (0 if tiny else 24)
@@ -38,7 +39,7 @@ def test_a_student_classifies_texts_that_it_was_not_taught(tiny):
 
 
 def test_lessons_are_bounded_and_keep_the_experts_labels(monkeypatch):
-    monkeypatch.setattr(students, "MOST_TEXTS", 50)
+    monkeypatch.setattr(tuning, "STUDENT_TEXTS", 50)
     world = World()
     evidence = world.evidence([399, 3, 7], labels=[0, 1, 1])
     docs, targets, weights = lessons(world.pool, evidence, bayesian(world.pool, evidence))

@@ -233,3 +233,36 @@ def test_an_expert_with_minutes_sees_a_clock_and_can_write_a_rule(page, site):
     page.get_by_role("button", name="Save the rule").click()
     expect(page.get_by_text("The rule is saved")).to_be_visible()
     assert expert("GET", expert.session)["spent"] == 1
+
+
+def test_explore_says_when_the_model_is_behind_and_refreshes_itself(page, app, site):
+    page.goto(f"{site.target}/explore?token={site.token}")
+    first = page.locator("#texts .item .tag").first
+    expect(first).to_contain_text("model: billing")
+    with app.extensions["interval"].project.current._overview._computing:  # as if it took long
+        for text_id in range(5):
+            site("PUT", f"texts/{text_id}/label", label="outage")
+        page.reload()
+        expect(page.locator("#learning")).to_contain_text("still learning")
+        page.get_by_role("button", name="Why?").first.click()
+        expect(page.get_by_role("dialog")).to_contain_text("still learning")
+    expect(page.get_by_role("heading", name="Why “outage”?")).to_be_visible()
+    page.get_by_role("button", name="Close").click()
+    expect(first).to_contain_text("model: outage")
+    expect(page.locator("#learning")).to_be_empty()
+
+
+def test_a_rules_verdict_and_the_owners_change_of_an_answer(page, site):
+    expert = site.invite("guest", budget=1)
+    expert("POST", f"{expert.session}/rules", rule='ngram("refund") -> billing')
+    page.goto(f"{site.target}/answers?token={site.token}")
+    page.get_by_label("Class", exact=True).select_option("outage")
+    expect(page.get_by_text("guest, changed by owner")).to_be_visible()
+    page.get_by_role("link", name="Rules").click()
+    page.get_by_label("Verdict").select_option("no")
+    expect(page.get_by_text("Saved.", exact=True)).to_be_visible()
+    page.get_by_role("button", name="New rule").click()
+    page.get_by_label("Words to look for").fill("refund")
+    page.get_by_role("dialog").locator("select").last.select_option("outage")
+    page.get_by_role("button", name="Save the rule").click()
+    expect(page.get_by_text("known already, and stays rejected")).to_be_visible()

@@ -214,3 +214,16 @@ def test_a_group_question_takes_a_written_rule(page, site, left):
     page.get_by_role("button", name="Save the rule").click()
     left(page, 1)
     assert site("GET", "rules")["items"][0]["verdict"] == "written"
+
+
+def test_an_open_tab_follows_the_classes(page, site, teaching, left):
+    site("PATCH", "classes/0", name="money")
+    site("POST", "classes", name="billing")
+    page.get_by_role("button", name="billing").click()
+    left(page, 4)
+    expect(page.locator(".choice")).to_have_count(4)
+    site("POST", "classes/1/merge", into="shipping")
+    page.get_by_role("button", name="outage").click()
+    left(page, 3)
+    expect(page.locator(".choice")).to_have_count(3)
+    assert [answer["label"] for answer in site("GET", "answers")["items"]] == ["shipping", "money"]
