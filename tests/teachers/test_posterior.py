@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from interval import tuning
 from interval.task import ONE_CLASS, softmax
-from interval.teachers import posterior, propagation
+from interval.teachers import propagation
 from interval.teachers.likelihood import Shares
 from interval.teachers.posterior import bayesian
 from interval.teachers.space import Space
@@ -110,7 +111,7 @@ def test_the_worth_of_rules_is_learned():
 
 
 def test_a_sorted_import_of_many_labels_teaches_every_class(monkeypatch):
-    monkeypatch.setattr(posterior, "MOST_LABELS", 80)
+    monkeypatch.setattr(tuning, "TEACHER_LABELS", 80)
     world = World()
     belief = bayesian(world.pool, world.evidence(np.argsort(world.gold, kind="stable")))
     assert world.accuracy(belief.probs(world.docs)) > 0.92

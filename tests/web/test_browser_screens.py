@@ -36,9 +36,10 @@ def test_every_screen_is_accessible_and_shows_markup_as_text(page, site, tickets
     site("POST", "rules", rule=f"ngram('the') or ngram('{MARKUP}') -> outage")
     for text_id in (0, 5, 10, 15, 20, 40):
         site("PUT", f"texts/{text_id}/label", label=tickets.gold[tickets.texts[text_id]])
-    expert = site.invite(MARKUP, budget=1, overlap=1)
-    query = expert("GET", f"{expert.session}/next")
-    expert("POST", f"{expert.session}/answers", query_id=query["id"], label=MARKUP)
+    for name, label in [("first", "outage"), (MARKUP, MARKUP)]:
+        expert = site.invite(name, budget=1, overlap=1)
+        query = expert("GET", f"{expert.session}/next")
+        expert("POST", f"{expert.session}/answers", query_id=query["id"], label=label)
     audit = site.start(budget=1, audit=True)
     site("POST", f"{audit}/answers", query_id=site("GET", f"{audit}/next")["id"], label="outage")
 
