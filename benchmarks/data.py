@@ -7,10 +7,11 @@ folders are looked for in $INTERVAL_DATASETS, or else in ../shared/datasets.
 import csv
 import json
 import os
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -27,6 +28,12 @@ DATASETS = Path(os.environ.get("INTERVAL_DATASETS", HERE.parents[1] / "shared" /
 CACHE = HERE / ".cache"
 SIX = ("youtube", "sms", "imdb", "yelp", "trec", "agnews")
 POOL = 3_000
+# A policy gives every text with a word another class, as a business rule would. The first wins.
+POLICIES = {
+    "clinc-other": {"chase": "transfer", "month": "report_fraud", "visa": "freeze_account"},
+    "stackoverflow": {"error": "oracle", "file": "svn", "server": "apache"},
+    "scicite": {"patients": "method", "model": "result"},
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,20 @@ class Task:
     classes: Mapping[str, str]
     test_texts: list[str]
     test_gold: list[str]
+    policy: Mapping[str, str] = field(default_factory=dict)
+
+    def decreed(self, text: str) -> str | None:
+        """The class that the policy gives a text, if any."""
+        own = set(re.findall(r"\w+", text.lower()))
+        return next((label for word, label in self.policy.items() if word in own), None)
+
+    def under(self, policy: Mapping[str, str]) -> "Task":
+        ruled = replace(self, policy=policy)
+        train, test = (
+            [ruled.decreed(text) or label for text, label in zip(texts, gold, strict=True)]
+            for texts, gold in [(self.texts, self.gold), (self.test_texts, self.test_gold)]
+        )
+        return replace(ruled, gold=train, test_gold=test)
 
 
 def read(name: str, file: str) -> list[dict[str, str]]:
@@ -45,7 +66,9 @@ def read(name: str, file: str) -> list[dict[str, str]]:
 
 @cache
 def task(name: str) -> Task:
-    """A data set's first rows; all of banking77's. "sms-rare" is sms with 2% spam."""
+    """A data set's first rows. "sms-rare" is sms with 2% spam, and "NAME+policy" has a policy."""
+    if name.endswith("+policy"):
+        return task(name := name.removesuffix("+policy")).under(POLICIES[name])
     if name == "sms-rare":
         whole = task("sms")
         spam = np.cumsum([label == "spam" for label in whole.gold])
@@ -54,7 +77,7 @@ def task(name: str) -> Task:
         return replace(
             whole, texts=[whole.texts[at] for at in kept], gold=[whole.gold[at] for at in kept]
         )
-    train = read(name, "train.csv")[: None if name == "banking77" else POOL]
+    train = read(name, "train.csv")[:POOL]
     test = read(name, "test.csv")
     texts, gold, test_texts, test_gold = (
         [row[column] for row in rows] for rows in (train, test) for column in ("text", "label")

@@ -75,7 +75,8 @@ def _on_test(model: Model, test: HeldOut, task: data.Task, project: Project) -> 
     right = predicted == gold
     gaps = np.bincount((confidence * 10).astype(int).clip(0, 9), confidence - right)
     both = (predicted == rarest).sum() + (gold == rarest).sum()
-    return {
+    decreed = np.array([bool(task.decreed(text)) for text in task.test_texts])
+    return ({"policy_followed": 100 * right[decreed].mean()} if task.policy else {}) | {
         "confidence": 100 * confidence.mean(),
         "calibration_error": 100 * np.abs(gaps).sum() / len(gold),
         "rarest_f1": 200 * right[gold == rarest].sum() / both,
@@ -86,7 +87,7 @@ def _on_test(model: Model, test: HeldOut, task: data.Task, project: Project) -> 
 def _audits_held(project: Project, task: data.Task, seed: int) -> float:
     """How many in 100 audits of 50 random texts hold the accuracy on all unlabelled texts."""
     now, rng = project.current.trained(), np.random.default_rng(seed)
-    right = now.survey().labels == np.array(task.gold)[now.corpus.first_row]
+    right = now.survey().labels[now.corpus.first_row] == np.array(task.gold)[now.corpus.first_row]
     right = np.delete(right, list(now.state.labels))
     audits = [Estimate.of(rng.choice(right, 50, replace=False).sum(), 50) for _ in range(200)]
     return 100 * np.mean([audit.low <= right.mean() <= audit.high for audit in audits])

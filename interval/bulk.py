@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from interval import cluster, files
+from interval.corpus.texts import Corpus
 from interval.corpus.words import is_empty
 from interval.errors import Conflict, IntervalError, quote
 from interval.store import FILE
@@ -81,8 +82,11 @@ def _load_version(folder: Path, _written: int) -> Model:
     return export.load(folder)
 
 
-def _classify(folder: Path, texts: list[str]) -> tuple[list[Any], list[Any]]:
-    decided = _load(folder).decide(texts)
+def _classify(
+    folder: Path, texts: list[str], cells: dict[str, list[str]]
+) -> tuple[list[Any], list[Any]]:
+    corpus = Corpus(texts, columns=list(cells), column=cells.__getitem__)
+    decided = _load(folder).decide(corpus, with_probs=False)
     labels, confidence = decided.labels.tolist(), decided.confidence.tolist()
     for at in (at for at, text in enumerate(texts) if is_empty(text)):
         labels[at] = confidence[at] = None
@@ -101,9 +105,10 @@ def _stream(
     model, rows = _load(folder), 0
     waiting: deque[files.Table] = deque()
     hints = [wanted] if isinstance(wanted, str) else list(wanted or model.text_columns)
+    hints += model.columns
     size = 20_000 if isinstance(model.reader, Vocabulary) else 2_000
 
-    def tasks() -> Iterator[tuple[Path, list[str]]]:
+    def tasks() -> Iterator[tuple[Any, ...]]:
         header: list[str] = []
         for source in sources:
             for table in files.read_batches(source, rows=size, hints=hints, **reading):
@@ -116,7 +121,8 @@ def _stream(
                         "partitions before it. Give all the same columns."
                     )
                 waiting.append(table)
-                yield folder, table.texts(columns)
+                read = Corpus.of(table, table.texts(columns))
+                yield folder, read.texts, {name: read.column(name) for name in model.columns}
 
     def classified() -> Iterator[files.Table]:
         nonlocal rows

@@ -12,6 +12,7 @@ import numpy as np
 from interval import cluster, files
 from interval.atomic import replacing
 from interval.corpus.incoming import Incoming
+from interval.corpus.texts import Corpus
 from interval.corpus.words import loose
 from interval.errors import Conflict, IntervalError, NotFound, quote
 from interval.features.settings import AUTO
@@ -34,6 +35,7 @@ from interval.teaching.session import Session
 from interval.teaching.status import Status, status
 
 if TYPE_CHECKING:  # it loads SciPy, which `status` and `label` have no use for
+    from interval.students.explaining import TextExplanation
     from interval.students.model import Model
 
 # The plain values that a project takes and gives, for the interfaces above it.
@@ -138,8 +140,11 @@ class Project:
     def add_texts(self, source: Any, **reading: Any) -> range:
         """Append another file's rows; returns their ids."""
         incoming = Incoming.read(source, prefer=self.store.get("text_columns"), **reading)
+        arriving = Corpus.of(incoming.table, incoming.texts)
         with self.log.writing() as (state, said):
             first = len(self)
+            for rule in self.rules:
+                matching.check_columns(rule.condition, arriving)
             said += importing.extend(self.store, incoming, state.classes)
         return range(first, first + len(incoming.texts))
 
@@ -243,15 +248,19 @@ class Project:
         with self.log.writing() as (state, said):
             said.append(Undone(expert=expert, target=revising.find(state, answer_id, session).id))
 
-    def add_rule(self, rule: str | Rule, group: Group | None = None) -> Rule:
-        """Add a rule outside any budget. Given its `group`, the time that it took is recorded."""
-        return self.rules.add(rule, seconds=_seconds(group)).rule
+    def add_rule(
+        self, rule: str | Rule, verdict: str | Group | None = None, group: Group | None = None
+    ) -> Rule:
+        """Add a rule outside any budget; "always" makes it bind. Given its `group`, in either
+        place, the time that it took is recorded."""
+        if isinstance(verdict, Group):
+            group, verdict = verdict, None
+        return self.rules.add(rule, verdict or "written", seconds=_seconds(group)).rule
 
     def matches(self, condition: str | Rule | Condition) -> list[int]:
         """The ids of all the texts that a rule or condition holds for."""
         checked = self.current.snapshot().condition(condition)
-        now = self.current.able(checked, whole=True)
-        return now.corpus.rows(now.match(checked)).tolist()
+        return self.current.able(checked, whole=True).rows(checked).tolist()
 
     def group(self, offset: int = 0) -> Group:
         """Five similar texts that are worth a rule."""
@@ -314,6 +323,9 @@ class Project:
 
     def predict_proba(self, texts: Any) -> np.ndarray:
         return self.model().predict_proba(texts)
+
+    def explain(self, text: str, columns: Mapping[str, Any] | None = None) -> "TextExplanation":
+        return self.model().explain(text, columns)
 
     def audit(self, student: str = "default") -> Audit:
         """The model's accuracy and precision on the labels from `session(audit=True)`."""

@@ -7,7 +7,7 @@ stay beside their code, since they come from the papers and were not tuned.
 # ---- What verdicts and labels are taken to mean
 
 USUALLY = 0.75  # the least share of a rule's matches for "usually": the form says "3 in 4"
-ALWAYS = 0.95  # and for "always": people say it despite a few exceptions
+ALWAYS = 0.98  # and for "always", which binds: the form says that every match gets the class
 SLIP = 0.02  # the share of labels taken to be mistakes, so that one cannot bend the model
 VAGUENESS = 0.3  # of a person's sense of a share, in log odds: she sees only five matches
 
@@ -55,7 +55,7 @@ STAND_INS = 256  # texts in doubt that stand for them all when a gain is worked 
 
 # ---- Choosing rules
 
-RULES_PER_TEXT = 3  # after more, the rules of one text repeat each other
+RULES_PER_TEXT = 1  # one question offers all of a text's phrases
 LEAST_MATCHES = 10  # in the sample: a rule with fewer teaches less than a label
 LEAST_SHARE = 0.6  # of its matches expected to have its class, or it would surely be rejected
 LEAST_LEAN = 0.2  # of a predicate towards a class, for a person to see why it is offered
@@ -63,6 +63,27 @@ PAIR_MARGIN = 0.05  # what a second predicate must add to the share, to be worth
 NEAR_REPEAT = 0.7  # the Jaccard similarity from which two rules' matches count as the same
 UNMARKED = 0.5  # the rank of a predicate whose evidence cannot be marked: it is harder to judge
 USUAL_ACCEPTANCE = 0.65  # rules are marked down while fewer than this share are accepted
+COHESION = 0.3
+WHOLE_TERM = 0.9
+PHRASES = 8
+BOOSTS = (1.5, 3.0, 5.0, 10.0)
+BOOST_CHANCES = (0.1, 0.03, 0.01, 0.01)
+MORE_POLICIES = 1
+LONG_PHRASE = 0.5
+LABEL_WORTH, EARLY_LABELS = 0.005, 30
+RARITY = 1
+PROBING = 1.0
+ASK_WHY = 1.0
+LIKELY_BAR = 1.0
+LEAST_CHANGED = 2
+DOMINANT = 0.7
+POLICY_SHARE, POLICY_ROUNDS = 0.5, 2
+GUIDING_SHARE = 0.3
+BROAD = 0.01
+POLICY_HOLDS = 0.9
+POLICY_FREEDOM = 5
+VERDICT_SLIP = 0.03
+KINSHIP = 0.6
 
 # ---- The student
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Typer
+from typer import Argument, Option, Typer
 
 from interval.cli import common
 from interval.cli.common import open_project, say
@@ -25,7 +25,13 @@ def list_rules(project: common.ProjectFolder, as_json: common.AsJson = False) ->
     if as_json:
         common.say_json(
             [
-                {"id": k.id, "rule": str(k.rule), "verdict": k.verdict, "enabled": k.enabled}
+                {
+                    "id": k.id,
+                    "rule": str(k.rule),
+                    "verdict": k.verdict,
+                    "enabled": k.enabled,
+                    "binds": k.binds,
+                }
                 for k in rules
             ]
         )
@@ -34,14 +40,20 @@ def list_rules(project: common.ProjectFolder, as_json: common.AsJson = False) ->
 
 
 @app.command()
-def add(project: common.ProjectFolder, rule: RuleText) -> None:
-    """Add a rule."""
+def add(
+    project: common.ProjectFolder,
+    rule: RuleText,
+    verdict: Annotated[str, Option(help="always makes it bind; or usually, or no.")] = "written",
+) -> None:
+    """Add a rule, or give a known one a verdict."""
     with open_project(project) as opened:
-        before, known = opened.rules.known, opened.rules.add(rule)
+        before, known = opened.rules.known, opened.rules.add(rule, verdict)
     if known in before:
         say(f"That is rule {known.id} already, and stays as it is:", _line(known))
     else:
         say(f"Added rule {known.id}: {known.rule}")
+    if known.verdict == "always" and known.enabled and not known.binds:
+        say("An exported model cannot check this rule, so it guides the model and does not bind.")
 
 
 @app.command()

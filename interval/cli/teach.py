@@ -1,6 +1,6 @@
 """`interval teach`: a session's queries in a terminal."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -9,9 +9,9 @@ from interval.cli.common import given, say
 from interval.errors import IntervalError
 
 if TYPE_CHECKING:
-    from interval import Query, Session
+    from interval import Project, Query, Rule, Session
 
-_VERDICTS = {"a": "always", "y": "usually", "n": "no", "yes": "usually"}
+_VERDICTS = {"a": "always", "y": "usually", "n": "no", "yes": "usually", "0": "none"}
 _COMMANDS = "s skip, u undo, q quit"
 
 
@@ -40,26 +40,43 @@ def teach(
             session = opened.session(budget, rules=rules, audit=audit, **options)
         with common.progress_bar("Reading the first texts"):
             session.next()
-        while (query := session.next()) and _ask(session, query):
+        while (query := session.next()) and _ask(opened, session, query):
             pass
         say("", f"Session {session.id}: {session.spent:g} spent. Every answer is saved.")
         if session.options.audit:
             say(f"Accuracy: {opened.audit().accuracy}")
 
 
+def _show_matches(rule: Any) -> None:
+    sentence = "".join(text for text, _ in rule.sentence)
+    say(f"{sentence} ({'about ' * rule.estimated}{rule.coverage:,} texts)")
+    say(*(f"  - {common.bracketed(each.excerpt)}" for each in rule.examples))
+
+
+def _alternative(query: "Query", reply: str) -> "Rule | None":
+    """The one whose number the reply starts with."""
+    numbered = {str(at): rule for at, rule in enumerate(query.alternatives, 2)}
+    return numbered.get(reply.partition(" ")[0])
+
+
 def _show(session: "Session", query: "Query", names: list[str]) -> None:
     of = f" of {session.budget:g}" if session.budget else ""
     say("", f"[{session.spent:g}{of} spent]")
     if query.preview:
-        say(f"{query} ({'about ' * query.preview.estimated}{query.coverage:,} texts)")
-        say(*(f"  - {common.bracketed(each.excerpt)}" for each in query.preview.examples))
-        say(f"a always, y usually, n no (add a class to change it); {_COMMANDS}")
+        _show_matches(query.preview)
+        always = "always" if query.preview.can_bind else "nearly always (it only guides)"
+        say(f"a {always}, y usually, n no (add a class to change it); {_COMMANDS}")
+        if query.alternatives:
+            others = (f"{at} {rule.condition}" for at, rule in enumerate(query.alternatives, 2))
+            say(f"Or did something else decide “{(query.text or '')[:300]}”? {', '.join(others)}")
+            say("A number shows its matches, and '2 a' gives it a verdict; 0 none of these")
     elif query.kind == "group":
         say(*(f"  - {text[:300]}" for text in query.examples))
         say(f'Write a rule for these, like ngram("word") -> {names[0]}; {_COMMANDS}')
     else:
         choices = [f"{number} {name}" for number, name in _numbered(names).items()] or names
-        say(query.text, f"{', '.join(choices)}; {_COMMANDS}")
+        say(query.text, *(f"{name}: {cell}" for name, cell in query.cells.items()))
+        say(f"{', '.join(choices)}; {_COMMANDS}")
 
 
 def _numbered(names: list[str]) -> dict[str, str]:
@@ -69,8 +86,10 @@ def _numbered(names: list[str]) -> dict[str, str]:
     return {str(number): name for number, name in enumerate(names, 1)}
 
 
-def _ask(session: "Session", query: "Query") -> bool:
+def _ask(project: "Project", session: "Session", query: "Query") -> bool:
     """Put one query until it is dealt with. Returns whether to go on."""
+    from interval.review import try_rule
+
     _show(session, query, names := query.classes.names)
     while True:
         try:
@@ -85,6 +104,9 @@ def _ask(session: "Session", query: "Query") -> bool:
                 session.skip(query)
             elif command in ("u", "undo"):
                 session.undo()
+            elif (other := _alternative(query, reply)) and reply.isdigit():
+                _show_matches(try_rule(project, other))
+                continue
             else:
                 _answer(session, query, reply, _numbered(names))
         except IntervalError as error:
@@ -103,6 +125,7 @@ def _answer(session: "Session", query: "Query", reply: str, numbered: dict[str, 
     elif query.kind == "group":
         session.answer(query, rule=reply)
     else:
-        verdict, _, label = reply.partition(" ")
+        rule = _alternative(query, reply)
+        verdict, _, label = (reply.partition(" ")[2] if rule else reply).partition(" ")
         other = meant(label.strip()) if label.strip() else None
-        session.answer(query, other, _VERDICTS.get(verdict.lower(), verdict.lower()))
+        session.answer(query, other, _VERDICTS.get(verdict.lower(), verdict.lower()), rule)

@@ -10,7 +10,8 @@ from cachetools import LRUCache
 
 from interval.corpus.bag import Bag
 from interval.corpus.words import is_empty, words
-from interval.errors import NotFound, quote
+from interval.errors import IntervalError, NotFound, quote
+from interval.files.table import Table, key
 
 T = TypeVar("T")
 _MEMO_LOCK = threading.Lock()
@@ -44,16 +45,40 @@ class Texts:
 
 
 class Corpus(Texts):
-    """All of a project's docs, and the doc of every row. Users know a text by its row: its id."""
+    """All of a project's or a file's docs, and the doc of every row. A text's id is its row."""
 
-    def __init__(self, texts: list[str], of_row: np.ndarray, words: Callable[[], Bag]) -> None:
-        """`words` fetches them from wherever they are kept, which is quicker than splitting."""
+    def __init__(
+        self,
+        texts: Sequence[str],
+        of_row: np.ndarray | None = None,
+        words: Callable[[], Bag] | None = None,
+        columns: list[str] | None = None,
+        column: Callable[[str], list[str]] = lambda name: [],
+    ) -> None:
+        """`words` fetches them from where they are kept, which is quicker than splitting. `column`
+        fetches the cells, as text, under one of `columns`."""
         super().__init__(texts)
-        self.of_row, self._fetch_words = of_row, words
+        self.of_row = np.arange(len(texts)) if of_row is None else of_row
+        self.columns, self._fetch_words, self._fetch_column = columns, words, column
+
+    @classmethod
+    def of(cls, table: Table, texts: Sequence[str]) -> "Corpus":
+        return cls(texts, columns=table.columns, column=table.column)
 
     @cached_property
     def words(self) -> Bag:
-        return self._fetch_words()
+        return self._fetch_words() if self._fetch_words else Texts(self.texts).words
+
+    def column(self, name: str) -> list[str]:
+        """Each row's cell. A name matches despite case and spacing."""
+        names = {key(column): column for column in self.columns or ()}
+        if key(name) not in names:
+            raise IntervalError(
+                f"A rule reads the column {quote(name)}, which is not among {quote(self.columns)}. "
+                "Add that column, or change the rule."
+            )
+        own = name if name in (self.columns or ()) else names[key(name)]
+        return self.memo(("column", own), lambda: self._fetch_column(own))
 
     @property
     def has_words(self) -> bool:
@@ -82,6 +107,8 @@ class Corpus(Texts):
 
     def rows(self, docs: Any) -> np.ndarray:
         """All the rows of these docs, ascending."""
-        wanted = np.zeros(len(self.texts), bool)
-        wanted[docs] = True
-        return np.flatnonzero(wanted[self.of_row])
+        return np.sort(self._rows_by_doc.take(np.asarray(docs, int)).ids)
+
+    @cached_property
+    def _rows_by_doc(self) -> Bag:
+        return Bag(np.argsort(self.of_row), np.concatenate([[0], np.cumsum(self.repeats)]))

@@ -15,6 +15,11 @@ from interval.selection.recipes import choose_recipe
 from interval.teaching.queries import Query
 
 Reply = dict[str, str | Rule] | None
+MOST_READ = 8  # rules in one query
+
+
+def _merit(classes: Counter[str], label: str) -> int:
+    return classes[label] - 3 * (classes.total() - classes[label])
 
 
 def check_noise(noise: object) -> None:
@@ -49,21 +54,38 @@ class SimulatedExpert:
             return self._write(query.example_ids)
         slips = self._rng.random() < self.noise
         if query.rule:
-            return self._judge(query.rule, query.example_ids, slips)
+            return self._judge(query, slips)
         label = str(self.gold[query.text_id])
         others = [name for name in self.project.classes if name != label]
         return {"label": str(self._rng.choice(others)) if slips else label}
 
-    def _judge(self, rule: Rule, shown: list[int], slips: bool) -> Reply:
-        """A slip accepts what should be rejected, or the reverse."""
-        rows = shown if self.from_examples else self.project.matches(rule)
-        counts = Counter(self.gold[rows].tolist())
-        label = max([rule.label, *counts], key=counts.__getitem__) if self.graded else rule.label
-        precision = counts[label] / max(1, len(rows))
+    def _count(self, rule: Rule, query: Query) -> Counter[str]:
+        """The classes of its matches, or of five of them."""
+        rows = self.project.matches(rule)
+        if self.from_examples:
+            rows = (
+                query.example_ids
+                if rule == query.rule
+                else self._rng.permutation(rows)[:5].tolist()
+            )
+        return Counter(self.gold[rows].tolist())
+
+    def _judge(self, query: Query, slips: bool) -> Reply:
+        """Of the rules on offer that hold, she takes the one that is right most often; a wrong
+        match cancels three right ones. A slip accepts what should be rejected, or the reverse."""
+        assert query.rule
+        counts = {r: self._count(r, query) for r in [query.rule, *query.alternatives][:MOST_READ]}
+        holding = [r for r, n in counts.items() if n[r.label] >= tuning.USUALLY * n.total() > 0]
+        rule = max(holding, key=lambda r: _merit(counts[r], r.label), default=query.rule)
+        own = counts[rule]
+        label = max([rule.label, *own], key=own.__getitem__) if self.graded else rule.label
+        precision = own[label] / max(1, own.total())
         if (precision >= tuning.USUALLY) == slips:
             return {"verdict": "no"}
-        verdict = "always" if self.graded and precision >= tuning.ALWAYS else "usually"
-        return {"verdict": verdict, "label": rule.label if slips else label}
+        always = self._rng.random() < 0.5 if slips else precision >= tuning.ALWAYS
+        verdict = "always" if self.graded and always else "usually"
+        other = {} if rule == query.rule else {"rule": rule}
+        return {"verdict": verdict, "label": rule.label if slips else label, **other}
 
     def _write(self, rows: list[int]) -> Reply:
         """Among the phrases and entities that are usually right, the one in most of these texts."""
@@ -79,8 +101,8 @@ class SimulatedExpert:
         best: tuple[tuple[int, float], Reply] = ((0, 0.0), None)
         for part, count in shared.items():
             predicate, docs = catalogue.predicate(part), catalogue.matches[[part]].indices
-            label, right = Counter(gold[docs].tolist()).most_common(1)[0]
-            merit = (count, right - 3.0 * (len(docs) - right))
+            label, right = (classes := Counter(gold[docs].tolist())).most_common(1)[0]
+            merit = (count, _merit(classes, label))
             usable = predicate.kind != "prompt" and predicate not in known
             if usable and right >= tuning.USUALLY * len(docs) and merit > best[0]:
                 best = (merit, {"rule": Rule(predicate, label)})

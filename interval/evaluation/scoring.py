@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from interval.corpus.texts import Corpus
 from interval.features.encoder import Encoder
 from interval.features.pool import Encoded
 from interval.students.model import Decisions, Model
@@ -35,6 +37,10 @@ class HeldOut:
     features: Encoded | None = None
     recheck: int | None = None  # as in `Model.decide`
 
+    @cached_property
+    def _corpus(self) -> Corpus:
+        return Corpus(self.texts)
+
     def decide(self, model: Model, encoder: Encoder) -> Decisions:
         """From the kept features, if the model reads with this encoder."""
         if not (isinstance(model.reader, Encoder) and model.reader.folder == encoder.folder):
@@ -42,9 +48,9 @@ class HeldOut:
         if self.features is None:
             pieces = encoder.pieces(self.texts)
             self.features = pieces, encoder.embed_pieces(pieces.rows())
-        (pieces, vectors), docs = self.features, np.arange(len(self.texts))
+        pieces, vectors = self.features
         return model.decide(
-            self.texts, lambda at: (pieces.take(docs[at]), vectors[at]), self.recheck
+            self._corpus, None, lambda at: (pieces.take(at), vectors[at]), self.recheck
         )
 
     def score(self, model: Model, encoder: Encoder) -> Score:

@@ -17,7 +17,7 @@ from interval.errors import IntervalError, quote, unknown
 from interval.evaluation.expert import SimulatedExpert, check_noise
 from interval.evaluation.scoring import HeldOut, Score
 from interval.features.encoder import load_encoder
-from interval.history.events import Judged, Labelled
+from interval.history.events import Judged, Labelled, Unexplained
 from interval.project import PathLike, Project
 from interval.rules.language import predicates
 from interval.selection.recipes import choose_recipe
@@ -51,7 +51,12 @@ class Result:
         families = dict(sorted(Counter(kinds).items()))
         accepted = list(map(str, rules))
         return cls(
-            curve, session.options.recipe, asked[Labelled], asked[Judged], accepted, families
+            curve,
+            session.options.recipe,
+            asked[Labelled],
+            asked[Judged] + asked[Unexplained],
+            accepted,
+            families,
         )
 
     @property

@@ -35,6 +35,11 @@ def column_names(given: Iterable[object]) -> list[str]:
     return list(names)
 
 
+def as_column(cells: Iterable[Any]) -> list[str]:
+    # Frames turn whole numbers into floats when some are missing: class 1 is not "1.0".
+    return [as_text(int(c) if type(c) is float and c.is_integer() else c) for c in cells]
+
+
 def _typed(cells: list[Any]) -> list[Any]:
     """A frame's column has one type, so one that mixes them becomes text."""
     kinds = set(map(type, cells)) - {type(None)}
@@ -70,9 +75,7 @@ class Table:
     def column(self, name: str | int) -> list[str]:
         """A column's cells as text, with "" for the empty ones."""
         at = self.position(name)
-        cells = (row[at] for row in self.rows)
-        # Frames turn whole numbers into floats when some are missing: class 1 is not "1.0".
-        return [as_text(int(c) if type(c) is float and c.is_integer() else c) for c in cells]
+        return as_column(row[at] for row in self.rows)
 
     def texts(self, columns: str | Sequence[str]) -> list[str]:
         """One text for each row: its cells in `columns`, one to a line."""

@@ -4,6 +4,7 @@ An event is stored under its class's name with its fields as JSON, so changing e
 migration.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -36,6 +37,8 @@ class Answer(Event):
     automatic: bool = False  # a program gave it
     original: int | None = None  # of a changed answer: its first version, whose place it keeps
     changed_by: str | None = None
+    # Rules that were on offer beside it, and are not offered again: conditions with a class each.
+    passed: Sequence[tuple[str, int]] = ()
 
     @property
     def place(self) -> int:
@@ -93,8 +96,17 @@ class Judged(Answer):
     condition: str
     class_id: int
     verdict: str
-    offered: int | None = None  # the class that the query proposed, if the rule was not edited
-    asked: str | None = None  # the query's condition, if it was
+    offered: int | None = None  # the class that the query proposed, if she did not edit the rule
+    asked: str | None = None  # the query's condition, if she did
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unexplained(Answer):
+    """None of the phrases on offer decided the text's class. That rejects no rule."""
+
+    teaches = False
+    doc: int
+    class_id: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,7 +126,7 @@ class Removed(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class FunctionVoted(Event):
-    """The docs for which a Python labelling function gave each of its outcomes."""
+    """The rows for which a Python labelling function gave each of its outcomes."""
 
     name: str
     votes: dict[str, list[int]]

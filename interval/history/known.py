@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from interval.history.classes import Classes
 from interval.history.events import Event, Judged, Merged, Removed, Switched
 from interval.rules import Rule, parse_condition
+from interval.rules.binding import can_bind
 
 Key = tuple[str, int]  # a condition's key, and a class's id
 _WEAKEST_FIRST = ("no", "written", "usually", "always")
@@ -27,6 +28,11 @@ class KnownRule:
     @property
     def in_use(self) -> bool:
         return self.enabled and self.verdict != "no"
+
+    @property
+    def binds(self) -> bool:
+        """Otherwise it guides: the teacher weighs it against all else."""
+        return self.enabled and self.verdict == "always" and can_bind(self.rule.condition)
 
     def switching(self, on: bool, expert: str) -> Switched:
         condition = str(self.rule.condition)

@@ -21,7 +21,7 @@ def revision(
 ) -> list[Event]:
     """The events that give an answer another class or verdict; none if it has them already."""
     if not isinstance(old, Label | Judged):
-        raise IntervalError("A skip has no class to change. Take it back to be asked again.")
+        raise IntervalError("That answer has nothing to change. Take it back to be asked again.")
     if verdict is not None and not isinstance(old, Judged):
         raise IntervalError(f"Answer {old.id} is a text's class. Give a label alone.")
     if verdict not in (None, *VERDICTS):

@@ -11,6 +11,7 @@ from interval.history import events as ev
 from interval.history.classes import Classes
 from interval.history.known import Key, KnownRule, fold
 from interval.rules import parse_condition
+from interval.rules.language import columns_of
 from interval.rules.matching import Votes
 
 E = TypeVar("E", bound=ev.Event)
@@ -124,6 +125,11 @@ class State:
         """Accepted, rejected and switched-off rules, oldest first."""
         return list(self._known.values())
 
+    @cached_property
+    def columns(self) -> list[str]:
+        """Those that binding rules read."""
+        return columns_of(*(known.rule.condition for known in self.rules if known.binds))
+
     def rule(self, rule_id: int) -> KnownRule:
         for known in self.rules:
             if known.id == rule_id:
@@ -149,11 +155,17 @@ class State:
         return list(dict.fromkeys(filter(None, [*judged, *skipped])))
 
     @cached_property
+    def passed(self) -> frozenset[Key]:
+        """The rules that were on offer and were not taken up."""
+        offers = (offer for answer in self.of_kind(ev.Answer) for offer in answer.passed)
+        return frozenset((parse_condition(c).key, self.classes.of(of).id) for c, of in offers)
+
+    @cached_property
     def function_votes(self) -> Votes:
         votes: dict[tuple[str, ...], Sequence[int]] = {}
         for event in self.of_kind(ev.FunctionVoted):
             votes |= {key: [] for key in votes if key[0] == event.name}
-            votes |= {(event.name, outcome): docs for outcome, docs in event.votes.items()}
+            votes |= {(event.name, outcome): rows for outcome, rows in event.votes.items()}
         return votes
 
 

@@ -7,10 +7,12 @@ from interval.review.given import disagreements, history
 from interval.review.learning_curve import progress
 from interval.review.paging import Page
 from interval.review.rule_report import rule_report
+from interval.students.explaining import TextExplanation
 
 __all__ = [
     "Explorer",
     "Page",
+    "TextExplanation",
     "disagreements",
     "doubted_labels",
     "history",

@@ -1,5 +1,6 @@
 """A rule being written: as the fields of a form, and tried on the texts."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -8,20 +9,30 @@ from interval.errors import IntervalError, unknown
 from interval.features.entities import ENTITIES, PARTS_OF_SPEECH, WITHOUT_PIPELINE
 from interval.project import Name, Project
 from interval.rules import And, Condition, Not, Or, Predicate, Rule, wording
-from interval.rules.parsing import parse
+from interval.rules.language import uses
+from interval.rules.parsing import NUMBER, parse
 from interval.teaching.queries import Example, Preview, preview
 
 Joint = Literal["and", "or"]
+_CELL_TESTS = {
+    "column": "equal to",
+    "column:>": "over",
+    "column:>=": "of at least",
+    "column:<": "under",
+    "column:<=": "of at most",
+}
 
 
 @dataclass(frozen=True)
 class Form:
-    """One way to finish "Texts that…". With `choices`, its value is one of their keys."""
+    """One way to finish "Texts that…". With `choices`, its value is one of their keys.
+    With `columns`, its part also names one of those."""
 
     id: str
     words: str
     negated_words: str
     choices: dict[str, str] | None = None
+    columns: list[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,7 @@ class Part:
     form: str
     value: str
     negated: bool = False
+    column: str | None = None
 
 
 @dataclass(frozen=True)
@@ -41,7 +53,9 @@ class Draft(Preview):
     checked: list[Example]  # the texts asked about, whether they match or not
 
 
-def _predicate(form: str, value: str) -> Predicate:
+def _predicate(form: str, value: str, column: str | None = None) -> Predicate:
+    if form in _CELL_TESTS:
+        return Predicate("column", (column or "", *form.split(":")[1:], value.strip()))
     if form == "contains":
         kind, _, tag = value.partition(":")
         return Predicate("pos" if kind == "pos" else "entity", (tag,))
@@ -53,15 +67,17 @@ def _part(term: Condition) -> Part | None:
     inner = term.part if isinstance(term, Not) else term
     if not isinstance(inner, Predicate) or inner.kind == "function":
         return None
-    form, value = ":".join([inner.kind, *inner.args[:-1]]), inner.args[-1]
+    column, args = (inner.args[0], inner.args[1:]) if inner.kind == "column" else (None, inner.args)
+    form, value = ":".join([inner.kind, *args[:-1]]), args[-1]
     if inner.kind in ("entity", "pos"):
         form, value = "contains", f"{inner.kind}:{value}"
-    return Part(form=form, value=value, negated=inner is not term)
+    return Part(form=form, value=value, negated=inner is not term, column=column)
 
 
-def forms(project: Project) -> list[Form]:
+def forms(project: Project, with_columns: bool = True) -> list[Form]:
     """The forms that this project can match."""
-    settings = project.current.snapshot().settings
+    now, texts = project.current.snapshot(), project.store.get("text_columns")
+    settings, columns = now.settings, [c for c in now.corpus.columns or () if c not in texts]
     tags = {f"entity:{tag}": words for tag, words in ENTITIES.items()}
     tags |= {f"pos:{tag}": words for tag, words in PARTS_OF_SPEECH.items()}
     tags = {tag: said for tag, said in tags.items() if settings.pipeline or tag in WITHOUT_PIPELINE}
@@ -79,6 +95,10 @@ def forms(project: Project) -> list[Form]:
             choices=tags if form == "contains" else None,
         )
         for form in ["ngram", "starts", *prompts, "contains", "like", "regex"]
+    ] + [
+        Form(form, f"have a value {test}", f"have no value {test}", columns=columns)
+        for form, test in _CELL_TESTS.items()
+        if columns and with_columns
     ]
 
 
@@ -91,11 +111,17 @@ def assemble(project: Project, parts: Sequence[Part], joint: Joint = "and") -> s
             raise unknown("form", part.form, known)
         if part.form.startswith("prompt:") and len(part.value.split()) != 1:
             raise IntervalError("This kind of condition takes a single word. Try “mention”.")
-        predicate = _predicate(part.form, part.value)
+        if part.form.startswith("column:") and not re.fullmatch(NUMBER, part.value.strip()):
+            raise IntervalError("This kind of condition takes a number, such as 4 or 2.5.")
+        predicate = _predicate(part.form, part.value, part.column)
         terms.append(Not(predicate) if part.negated else predicate)
     if not terms:
         raise IntervalError("The rule has no parts. Give at least one, or give its text.")
     return str(terms[0] if len(terms) == 1 else (And if joint == "and" else Or)(tuple(terms)))
+
+
+def reads_columns(rule: str) -> bool:
+    return uses(parse(rule)[0], "column")
 
 
 def try_rule(
@@ -109,12 +135,12 @@ def try_rule(
     now = project.current.able(condition := project.current.snapshot().condition(rule))
     label = None if classless else parse(rule)[1] or label
     chosen = None if label in (None, "") else now.state.classes.named(label)
-    name, docs = chosen.name if chosen else None, now.match(condition)
+    name, rows = chosen.name if chosen else None, now.rows(condition)
     terms = condition.parts if isinstance(condition, And | Or) else [condition]
     parts = [part for part in map(_part, terms) if part]
 
     def check(text_id: int) -> Example:
-        holds = (doc := now.corpus.doc(text_id)) in docs
+        doc, holds = now.corpus.doc(text_id), text_id in rows
         return Example(
             text_id, now.excerpt(doc, condition if holds else None, 600)["excerpt"], holds
         )

@@ -1,23 +1,24 @@
 """Finding texts, and saying why one got its class."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from interval.errors import unknown
 from interval.history.events import source_of
+from interval.history.known import KnownRule
 from interval.project import Name, Project
 from interval.review.paging import PAGE, Page
 from interval.review.search import Search
 from interval.rules import wording
 from interval.rules.wording import Segment
+from interval.students.explaining import likeliest, weighty_words
 from interval.students.model import Decisions
 from interval.teaching.snapshot import Snapshot
 
 ORDERS = {"file": 0, "least_sure": 1, "most_sure": -1}
-_NEAREST, _LIKELIEST = 5, 5
+_NEAREST = 5
 Spans = list[tuple[int, int]]
 
 
@@ -25,11 +26,12 @@ Spans = list[tuple[int, int]]
 class TextRow:
     text_id: int
     excerpt: list[Segment]
-    repeats: int  # rows with this text
+    repeats: int  # rows with this text, and the same outcome
     label: str | None
     source: str | None
     predicted: str | None = None  # None until the text is indexed and a model is trained
     confidence: float | None = None
+    decided_by: str | None = None  # what gave that class: a "label", a "rule" or the "model"
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class FiredRule:
     id: int
     label: str
     sentence: list[Segment]
+    binds: bool
+    overruled: bool  # the text got another class
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,9 @@ class Explanation:
     label: str | None
     source: str | None
     predicted: str
+    decided_by: str  # a "label", a "rule" or the "model"
+    rule: str | None  # the one that did
+    words: list[tuple[str, float]]  # if the model did: those that weighed most
     likeliest: list[tuple[str, float]]
     rules: list[FiredRule]
     nearest: list[TextRow]  # labelled texts, nearest first
@@ -77,7 +84,8 @@ class Explorer:
         labelled: bool | None = None,
         order: str = "file",
     ) -> Found:
-        """Distinct texts that pass all the filters. `predicted` and the bounds are the model's."""
+        """Distinct texts that pass all the filters. `predicted` and the bounds are the model's.
+        Rows with one text are listed apart where different rules decide them."""
         if order not in ORDERS:
             raise unknown("order", order, ORDERS)
         current, search = self._current, Search(q)
@@ -87,71 +95,77 @@ class Explorer:
         expected = by_model or len(now.state.classes) > 1
         trained = current.surveyed(wait=by_model) if expected else None
         now = current.able(*filter(None, [condition])) if similar_to is None else current.ready()
+        trained = trained if trained and trained.corpus is now.corpus else None  # texts were added
         corpus, overview = now.corpus, trained.overview if trained else None
-        masks = [~np.isin(np.arange(len(corpus)), list(corpus.empty))]
-        rank: np.ndarray = corpus.first_row
-        marks: list[Callable[[int], Spans]] = [lambda doc: search.spans(corpus.texts[doc])]
+        docs, ids = corpus.of_row, np.arange(len(corpus.of_row))
+        kept, rank, partial = ~np.isin(docs, list(corpus.empty)), ids, False
         if search:
-            masks.append(search.mask(now.among()))
+            kept &= search.mask(now.among())[docs]
         if condition:
-            masks.append(np.isin(np.arange(len(now.among(condition))), now.match(condition)))
-            marks.append(lambda doc: wording.evidence(condition, now.among(condition), doc))
+            kept &= np.isin(ids, now.rows(condition))
+            partial = len(now.among(condition)) < len(corpus)
         if labelled is not None:
-            given = [*now.state.labels, *now.state.audited]
-            masks.append(np.isin(np.arange(len(corpus)), given) == labelled)
+            kept &= np.isin(docs, [*now.state.labels, *now.state.audited]) == labelled
         if overview and by_model:
-            sure = overview.confidence
-            masks.append((min_confidence <= sure) & (sure <= max_confidence))
+            sure, partial = (
+                overview.confidence,
+                partial or bool(np.isnan(overview.confidence).any()),
+            )
+            kept &= (min_confidence <= sure) & (sure <= max_confidence)
             if predicted:
-                masks.append(overview.labels == now.state.classes.named(predicted).name)
+                kept &= overview.labels == now.state.classes.named(predicted).name
             rank = sure * ORDERS[order] if ORDERS[order] else rank
         if similar_to is not None:
-            rank = -_similarity(now, origin := corpus.doc(similar_to))
-            masks.append(np.arange(len(rank)) != origin)
+            near, partial = (
+                _similarity(now, origin := corpus.doc(similar_to)),
+                partial or now.partial,
+            )
+            kept &= (docs < len(near)) & (docs != origin)
+            rank = -near[np.minimum(docs, len(near) - 1)]
+        ids = ids[kept]
+        outcome = docs[ids] << 20 | (overview.rules[ids] + 1 if overview else 0)
+        _, first, repeats = np.unique(outcome, return_index=True, return_counts=True)
+        ids = ids[first]
 
-        def row(doc: int) -> TextRow:
-            return _row(now, int(doc), overview, [span for mark in marks for span in mark(doc)])
+        def row(at: int) -> TextRow:
+            spans = search.spans(corpus.texts[doc := docs[ids[at]]])
+            spans += now.spans(doc, condition) if condition else []
+            return _row(now, int(ids[at]), int(repeats[at]), overview, spans)
 
-        reach = min(map(len, masks))  # some cover the first docs only, while the rest are indexed
-        docs = np.flatnonzero(np.all([mask[:reach] for mask in masks], axis=0))
-        docs = docs[np.argsort(rank[docs], kind="stable")]
-        unseen = (
-            not trained
-            or trained.stale
-            or docs[offset:][:limit].max(initial=0) >= len(trained.pool)
+        found = Found.of(
+            np.lexsort((ids, rank[ids])), offset, limit, row, partial=partial, stale=False
         )
-        return Found.of(
-            docs, offset, limit, row, partial=reach < len(corpus), stale=expected and bool(unseen)
-        )
+        unseen = any(each.predicted is None for each in found.items)
+        return replace(found, stale=expected and (not trained or trained.stale or unseen))
 
     def explain(self, text_id: int) -> Explanation:
-        """The model's view of a text, the rules that hold for it and the nearest labelled texts."""
+        """What decided a row's class, the rules that hold for it and the nearest labelled texts."""
         doc = self._current.snapshot().corpus.doc(text_id)
         now = self._current.surveyed()
         assert now
-        decided, text = now.decide([doc]), now.corpus.texts[doc]
-        probs = decided.probs[0]
-        best = np.argsort(-probs)[:_LIKELIEST]
-        rules = [known for known in now.state.rules if known.in_use]
-        found = now.match_all([known.rule.condition for known in rules])
-        fired = {
-            known.id: known.rule for known, docs in zip(rules, found, strict=True) if doc in docs
-        }
-        conditions = [rule.condition for rule in fired.values()]
-        spans = [span for c in conditions for span in wording.evidence(c, now.among(c), doc)]
+        corpus, decided = now.corpus, now.decide([text_id], with_probs=True)
+        text, probs, label = corpus.texts[doc], decided.probs[0], decided.labels[0]
+        fired = [k for k in now.state.rules if k.in_use and text_id in now.rows(k.rule.condition)]
+        spans = [span for known in fired for span in now.spans(doc, known.rule.condition)]
         others = np.array([each for each in now.state.labels if doc != each < len(now.pool)], int)
-        nearest = others[np.argsort(-_similarity(now, doc)[others])[:_NEAREST]]
+        nearest = corpus.first_row[others[np.argsort(-_similarity(now, doc)[others])[:_NEAREST]]]
+
+        def view(known: KnownRule) -> FiredRule:
+            sentence = now.sentence(known.rule.condition, own := known.rule.label)
+            return FiredRule(known.id, own, sentence, known.binds, own != label)
+
+        source, first = decided.source(0), decided.rules[0]
         return Explanation(
             text_id,
             text,
             wording.marked(text, spans, None),
-            predicted=decided.labels[0],
-            likeliest=list(zip(now.model.classes_[best], probs[best].tolist(), strict=True)),
-            rules=[
-                FiredRule(at, r.label, now.sentence(r.condition, r.label))
-                for at, r in fired.items()
-            ],
-            nearest=[_row(now, each, None, []) for each in nearest.tolist()],
+            predicted=label,
+            decided_by=source,
+            rule=str(now.model.said.binding[first]) if first >= 0 else None,
+            words=weighty_words(now.model, text, label) if source == "model" else [],
+            likeliest=likeliest(now.model, probs),
+            rules=list(map(view, fired)),
+            nearest=[_row(now, each, 1, None, []) for each in nearest.tolist()],
             stale=now.stale,
             **_given(now, doc),
         )
@@ -167,9 +181,11 @@ def _given(now: Snapshot, doc: int) -> dict[str, Any]:
     return {"label": label and now.state.name(label), "source": label and source_of(label)}
 
 
-def _row(now: Snapshot, doc: int, overview: Decisions | None, spans: Spans) -> TextRow:
-    corpus, fields = now.corpus, _given(now, doc)
-    if overview and doc < len(overview.labels):
-        fields |= {"predicted": overview.labels[doc], "confidence": float(overview.confidence[doc])}
-    excerpt = wording.marked(corpus.texts[doc], spans)
-    return TextRow(int(corpus.first_row[doc]), excerpt, int(corpus.repeats[doc]), **fields)
+def _row(
+    now: Snapshot, row: int, repeats: int, overview: Decisions | None, spans: Spans
+) -> TextRow:
+    fields = _given(now, doc := now.corpus.doc(row))
+    if overview and overview.labels[row] is not None:
+        fields |= {"predicted": overview.labels[row], "confidence": float(overview.confidence[row])}
+        fields["decided_by"] = overview.source(row)
+    return TextRow(row, wording.marked(now.corpus.texts[doc], spans), repeats, **fields)

@@ -11,7 +11,7 @@ from interval.rules import parse_condition
 from interval.rules.wording import Segment
 from interval.teaching.snapshot import Snapshot
 
-_KINDS = {ev.Audited: "audit", ev.Judged: "rule", ev.Skipped: "skip"}
+_KINDS = {ev.Audited: "audit", ev.Judged: "rule", ev.Unexplained: "none", ev.Skipped: "skip"}
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Answer:
     """About a text, which has an `excerpt`, or about a rule, which has a `sentence`."""
 
     id: int
-    kind: str  # label, audit, rule or skip
+    kind: str  # label, audit, rule, skip, or none: no phrase on offer decided the text
     expert: str
     changed_by: str | None  # who last changed it; what it says now is theirs
     at: float  # Unix time
@@ -52,7 +52,7 @@ def describe_answer(now: Snapshot, said: ev.Answer) -> Answer:
     about: dict[str, Any] = {}
     if isinstance(said, ev.Label | ev.Judged) and said.class_id is not None:
         about = {"label": state.name(said), "class_id": state.classes.of(said.class_id).id}
-    if isinstance(said, ev.Label | ev.Skipped) and said.doc is not None:
+    if isinstance(said, ev.Label | ev.Skipped | ev.Unexplained) and said.doc is not None:
         about |= now.excerpt(said.doc)
     elif isinstance(said, ev.Judged | ev.Skipped) and said.condition:
         sentence = now.sentence(parse_condition(said.condition), about.get("label"))

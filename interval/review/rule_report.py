@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import betainc, betaincinv
@@ -9,7 +10,9 @@ from scipy.special import betainc, betaincinv
 from interval import tuning
 from interval.history.known import KnownRule
 from interval.project import Project
+from interval.rules.binding import can_bind
 from interval.rules.wording import Segment
+from interval.teaching.training import Trained
 
 # What a verdict is worth before any label is seen, as so many right and wrong matches.
 _PRIORS = {"always": (11, 0.5), "usually": (8, 1.5), "written": (4, 1), "no": (1.5, 2)}
@@ -36,6 +39,8 @@ class RuleRow:
     sentence: list[Segment]
     verdict: str
     enabled: bool
+    can_bind: bool  # an exported model can check it
+    binds: bool  # every match gets its class; otherwise it guides
     expert: str
     seconds: float | None  # how long it took to write or to judge
     coverage: int  # rows matched
@@ -45,7 +50,10 @@ class RuleRow:
     conflicts: float  # the share that a rule in use gives another class
     labelled: int  # matches with a label
     agreeing: int  # of those, the ones with the rule's class
-    precision: Precision
+    overruled: int | None  # rows matched that get another class; None until there is a model
+    outranked: int | None  # of those, the ones that a binding rule decides
+    stale: bool  # the model behind those two has yet to learn the latest answers
+    precision: Precision | None  # None while no match has a label
     contradicted: bool  # in use, though the labels say that it does not usually hold
 
 
@@ -60,8 +68,24 @@ def is_contradicted(right: int, wrong: int) -> bool:
     return wrong >= _LEAST_AGAINST and bool(betainc(right + 1, wrong + 1, tuning.USUALLY) > _SURE)
 
 
+def _overruled(trained: Trained | None, rows: np.ndarray, label: str) -> dict[str, Any]:
+    if not (trained and trained.overview and rows.max(initial=0) < len(trained.overview.labels)):
+        return {"overruled": None, "outranked": None, "stale": True}
+    overview = trained.overview
+    other = rows[(overview.labels[rows] != label) & ~np.isnan(overview.confidence[rows])]
+    outranked = int((overview.rules[other] >= 0).sum())
+    return {
+        "overruled": len(other),
+        "outranked": outranked,
+        "stale": trained.stale or trained.partial,
+    }
+
+
 def rule_report(project: Project) -> list[RuleRow]:
     """Every known rule: contradicted ones first, then those in use, each lot newest first."""
+    if not project.rules.known:
+        return []
+    trained = project.current.surveyed(wait=False)
     now = project.current.able(*(known.rule.condition for known in project.rules.known))
     state = now.state
     found = now.match_all([known.rule.condition for known in state.rules])
@@ -85,6 +109,8 @@ def rule_report(project: Project) -> list[RuleRow]:
             sentence=now.sentence(known.rule.condition, known.rule.label),
             verdict=known.verdict,
             enabled=known.enabled,
+            can_bind=can_bind(known.rule.condition),
+            binds=known.binds,
             expert=known.judged.author,
             seconds=known.judged.seconds,
             **now.coverage(known.rule.condition),
@@ -92,7 +118,10 @@ def rule_report(project: Project) -> list[RuleRow]:
             conflicts=int((votes[docs] > own_votes[docs]).sum()) / max(1, len(docs)),
             labelled=labelled,
             agreeing=right,
-            precision=estimate_precision(known.verdict, right, labelled - right),
+            **_overruled(trained, now.rows(known.rule.condition), known.rule.label),
+            precision=estimate_precision(known.verdict, right, labelled - right)
+            if labelled
+            else None,
             contradicted=known.in_use and is_contradicted(right, labelled - right),
         )
 

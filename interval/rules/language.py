@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 
-from interval.corpus.words import fold, words
+from interval.corpus.words import fold, loose, words
 
 NAME = r"[^\W\d]\w*"
 # How many arguments each predicate takes, and which of them are names rather than quoted text.
@@ -19,6 +19,7 @@ SIGNATURES = {
     "pos": ("name",),
     "prompt": ("name", "text"),
     "function": ("text", "text"),  # a Python labelling function's name, and one of its outcomes
+    "column": ("text", "text"),  # a column's name and a value; or else a name, a sign and a number
 }
 
 
@@ -38,7 +39,14 @@ class Predicate:
     kind: str
     args: tuple[str, ...]
 
+    @property
+    def comparison(self) -> str | None:
+        """The sign in `column("stars") >= 4`."""
+        return self.args[1] if len(self.args) == 3 else None
+
     def __str__(self) -> str:
+        if self.comparison:
+            return f"column({quoted(self.args[0])}) {self.comparison} {self.args[2]}"
         pairs = zip(SIGNATURES[self.kind], self.args, strict=True)
         return f"{self.kind}({', '.join(a if form == 'name' else quoted(a) for form, a in pairs)})"
 
@@ -49,6 +57,8 @@ class Predicate:
             return str(Predicate(self.kind, (" ".join(words(self.args[0])),)))
         if self.kind == "prompt":
             return str(Predicate(self.kind, (self.args[0], fold(self.args[1]).strip())))
+        if self.kind == "column":
+            return str(Predicate(self.kind, tuple(map(loose, self.args))))
         return str(self)
 
 
@@ -113,3 +123,13 @@ def predicates(condition: Condition, negated: bool = True) -> Iterator[Predicate
             yield from predicates(part, negated)
     elif negated:
         yield from predicates(condition.part)
+
+
+def uses(condition: Condition, *kinds: str) -> bool:
+    return any(predicate.kind in kinds for predicate in predicates(condition))
+
+
+def columns_of(*conditions: Condition) -> list[str]:
+    """The names of the columns that these conditions read."""
+    found = (p for condition in conditions for p in predicates(condition) if p.kind == "column")
+    return list(dict.fromkeys(predicate.args[0] for predicate in found))

@@ -1,21 +1,21 @@
 """Which texts a condition holds for."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from functools import reduce
 
 import numpy as np
 
 from interval.corpus.bag import Bag
-from interval.corpus.texts import Texts
+from interval.corpus.texts import Corpus, Texts
 from interval.corpus.words import fold, words
 from interval.errors import quote, unknown
 from interval.features.entities import WITHOUT_PIPELINE
 from interval.features.pool import Pool
 from interval.features.settings import Settings
-from interval.rules import patterns
-from interval.rules.language import And, Condition, Not, Or, Predicate, predicates
+from interval.rules import cells, patterns
+from interval.rules.language import And, Condition, Not, Or, Predicate, predicates, uses
 
-# The docs that Python labelling functions voted on, by function name and outcome.
+# The rows that Python labelling functions voted on, by function name and outcome.
 Votes = Mapping[tuple[str, ...], Sequence[int]]
 
 # `like` holds for the nearest 2% of texts, or the nearest five, but never for unrelated ones.
@@ -24,7 +24,12 @@ LIKE_SHARE, LIKE_AT_LEAST, LIKE_FLOOR = 0.02, 5, 0.2
 
 def needs_models(condition: Condition) -> bool:
     """Whether matching needs indexed features, and not just the texts."""
-    return any(p.kind in ("entity", "pos", "prompt", "like") for p in predicates(condition))
+    return uses(condition, "entity", "pos", "prompt", "like")
+
+
+def by_row(condition: Condition) -> bool:
+    """Whether it can hold for one row and not for another with the same text."""
+    return uses(condition, "column", "function")
 
 
 def faults(condition: Condition, settings: Settings, votes: Votes) -> str:
@@ -45,25 +50,44 @@ def faults(condition: Condition, settings: Settings, votes: Votes) -> str:
     return " ".join(found)
 
 
-def match(condition: Condition, among: Texts, votes: Votes | None = None) -> np.ndarray:
-    """The docs that the condition holds for, in ascending order. Do not change the array."""
-    if isinstance(condition, Predicate):
-        if condition.kind == "function":
-            docs = np.asarray((votes or {}).get(condition.args, ()), np.int32)
-            return docs[docs < len(among)]
-        return among.memo(condition.key, lambda: _find(condition, among).astype(np.int32))
-    if any(p.kind == "function" for p in predicates(condition)):  # its votes can be replaced
-        return _combine(condition, among, votes)
-    return among.memo(condition.key, lambda: _combine(condition, among, None).astype(np.int32))
+def check_columns(condition: Condition, corpus: Corpus) -> None:
+    """Refuse rows that lack a column which the condition reads, or have an unclear number there."""
+    for part in predicates(condition):
+        if part.kind == "column":
+            match_rows(part, corpus, corpus, {})
 
 
-def _combine(condition: Not | And | Or, among: Texts, votes: Votes | None) -> np.ndarray:
+def match(condition: Condition, among: Texts) -> np.ndarray:
+    """The docs that a condition on texts holds for, in ascending order. Do not change the array."""
+
+    def find() -> np.ndarray:
+        if isinstance(condition, Predicate):
+            return _find(condition, among)
+        return np.flatnonzero(_combine(condition, lambda part: _mask(match(part, among), among)))
+
+    return among.memo(condition.key, lambda: find().astype(np.int32))
+
+
+def match_rows(condition: Condition, corpus: Corpus, among: Texts, votes: Votes) -> np.ndarray:
+    """Which rows any condition holds for. Only those of the docs `among` can."""
+
+    def holds(part: Condition) -> np.ndarray:
+        if not by_row(part):
+            return _mask(match(part, among), corpus)[corpus.of_row]
+        if not isinstance(part, Predicate):
+            return _combine(part, holds)
+        if part.kind == "column":
+            return corpus.memo(part.key, lambda: cells.holding(part, corpus.column(part.args[0])))
+        return _mask(np.asarray(votes.get(part.args, ()), int), corpus.of_row)
+
+    return holds(condition) & (corpus.of_row < len(among))
+
+
+def _combine(condition: Not | And | Or, mask: Callable[[Condition], np.ndarray]) -> np.ndarray:
     if isinstance(condition, Not):
-        return np.flatnonzero(~_mask(match(condition.part, among, votes), among))
-    masks = (_mask(match(part, among, votes), among) for part in condition.parts)
-    return np.flatnonzero(
-        reduce(np.bitwise_and if isinstance(condition, And) else np.bitwise_or, masks)
-    )
+        return ~mask(condition.part)
+    join = np.bitwise_and if isinstance(condition, And) else np.bitwise_or
+    return reduce(join, map(mask, condition.parts))
 
 
 def search_patterns(conditions: Iterable[Condition], among: Texts) -> None:
@@ -74,7 +98,7 @@ def search_patterns(conditions: Iterable[Condition], among: Texts) -> None:
         among.memo(predicate.key, docs.view)
 
 
-def _mask(docs: np.ndarray, among: Texts) -> np.ndarray:
+def _mask(docs: np.ndarray, among: Sized) -> np.ndarray:
     mask = np.zeros(len(among), bool)
     mask[docs] = True
     return mask

@@ -21,13 +21,16 @@ from interval.rules.language import (
 )
 from interval.rules.patterns import compile_pattern
 
+NUMBER = r"-?[0-9]+(?:[.][0-9]+)?"
 _STRING = r""""(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\[\s\S])*'|“[^”]*”"""
 _GRAMMAR = rf"""
     start: any_of (_ARROW (STRING | LABEL))?
     ?any_of: all_of ("or"i all_of)*
     ?all_of: term ("and"i term)*
     ?term: "not"i term -> negation | "(" any_of ")" | predicate
-    predicate: NAME "(" [(NAME | STRING) ("," (NAME | STRING))*] ")"
+    predicate: NAME "(" [(NAME | STRING) ("," (NAME | STRING | NUMBER))*] ")" (SIGN NUMBER)?
+    SIGN: /[<>]=?/
+    NUMBER: /{NUMBER}/
     _ARROW: "->" | "→"
     NAME: /{NAME}/
     LABEL: /[^\s"'“](?:[^"\n]*[^\s"])?/
@@ -38,6 +41,7 @@ _EXPECTED = {
     "NAME": 'a name, as in ngram("refund")',
     "STRING": "text in quote marks",
     "LABEL": "a class",
+    "NUMBER": "a number such as 4 or 2.5",
     "LPAR": "'('",
     "RPAR": "')'",
     "AND": "'and'",
@@ -83,9 +87,13 @@ def _value(token: Any) -> str:
     return unquoted(str(token)) if token.type == "STRING" else str(token)
 
 
-def _predicate(kind: str, args: tuple[str, ...]) -> Predicate:
+def _predicate(kind: str, args: tuple[str, ...], compared: bool) -> Predicate:
     if kind not in SIGNATURES:
         raise unknown("predicate", kind, SIGNATURES)
+    if kind == "column" or compared:
+        if kind == "column" and len(args) == 2 + compared and args[0].strip():
+            return Predicate(kind, args)
+        raise IntervalError('write column("channel", "vip") or, for numbers, column("stars") >= 4.')
     if len(args) != len(SIGNATURES[kind]):
         shown = ", ".join("NAME" if form == "name" else '"text"' for form in SIGNATURES[kind])
         raise IntervalError(f"write {kind} as {kind}({shown}).")
@@ -108,7 +116,8 @@ def _condition(node: Any, faults: list[tuple[int, str]], depth: int = 0) -> Any:
     if node.data == "predicate":
         name, *args = node.children
         try:
-            return _predicate(name.lower(), tuple(map(_value, args)))
+            compared = any(arg.type == "SIGN" for arg in args)
+            return _predicate(name.lower(), tuple(map(_value, args)), compared)
         except IntervalError as error:
             faults.append((name.start_pos, str(error)))
             return None

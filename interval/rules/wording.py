@@ -24,12 +24,17 @@ _READS = {
     "pos": "contain {word}",
     "function": "are picked by the function {word}",
 }
+_SIGNS: dict[str | None, str] = {">": "over ", ">=": "at least ", "<": "under ", "<=": "at most "}
 
 
 def describe(condition: Condition, templates: Mapping[str, Template]) -> list[Segment]:
     """What follows "Texts that" for this condition."""
     if isinstance(condition, Predicate):
         kind, word = condition.kind, condition.args[0]
+        if kind == "column":
+            value = f"{_SIGNS.get(condition.comparison, '')}{condition.args[-1]}".strip()
+            value = value or "nothing"
+            return [("have ", False), (value, True), (" in the column ", False), (word, True)]
         if kind == "prompt":
             # A rejected rule may outlive its template.
             reads = templates[word].reads if word in templates else "bring to mind {word}"
@@ -54,7 +59,7 @@ def describe(condition: Condition, templates: Mapping[str, Template]) -> list[Se
     for part in condition.parts:
         inner = describe(part, templates)
         # "mention A and B", rather than "mention A and mention B".
-        opening = inner[:-1] if isinstance(part, Predicate) and inner[-1][1] else []
+        opening = inner[:1] if isinstance(part, Predicate) and len(inner) == 2 else []
         if opening and opening == previous:
             inner = inner[-1:]
         previous = opening
@@ -63,6 +68,14 @@ def describe(condition: Condition, templates: Mapping[str, Template]) -> list[Se
         joint = " and " if isinstance(condition, And) else " or "
         segments += [(joint, False), *inner] if segments else inner
     return segments
+
+
+def sentence(
+    condition: Condition, label: str | None, templates: Mapping[str, Template]
+) -> list[Segment]:
+    """A rule in plain words, as in "Texts that mention *prime minister* are *World*"."""
+    said = [("Texts that ", False), *describe(condition, templates)]
+    return [*said, (" are ", False), (label, True)] if label else said
 
 
 def _spans(predicate: Predicate, among: Texts, doc: int) -> Iterator[tuple[int, int]]:

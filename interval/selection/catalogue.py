@@ -1,8 +1,7 @@
 """The predicates that rules are mined from, with their matches in the pool's sample."""
 
-import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -12,25 +11,17 @@ from interval.corpus.bag import Bag
 from interval.corpus.words import phrase, words
 from interval.features.entities import ENTITIES
 from interval.features.pool import Pool
-from interval.packs import PACKS
 from interval.rules import Predicate
-from interval.teachers.space import of_sample
+from interval.selection.phrases import Phrase, is_telling, whole_terms
+from interval.teachers.space import Space, of_sample, unit
 
+_WORDED = ("ngram", "starts")
 _BITS = 20  # for each word of an n-gram's code
 
 
-@cache
-def _function_words(language: str) -> frozenset[str]:
-    lists = tomllib.loads((PACKS / "mining" / "function-words.toml").read_text("utf-8"))
-    return frozenset(lists.get(language, "").split())
-
-
-def _telling(names: list[str], language: str) -> np.ndarray:
-    """Which words mean something on their own."""
-    dull = _function_words(language)
-    return np.array(
-        [w.isalpha() and w not in dull and (len(w) > 1 or w > "\u0900") for w in names], bool
-    )
+def _phrase(code: int, names: list[str]) -> Phrase:
+    numbers = (code >> shift & (1 << _BITS) - 1 for shift in (2 * _BITS, _BITS, 0))
+    return tuple(names[number - 1] for number in numbers if number)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +33,7 @@ class Listing:
     names: list[str]
     codes: np.ndarray
     matches: sparse.csr_array  # predicates × sample
+    whole: np.ndarray  # which of them a person would keep: no fragment of a word or of a term
 
     @property
     def single_words(self) -> list[str]:
@@ -49,11 +41,8 @@ class Listing:
         return [self.names[code - 1] for code in self.codes[self.codes < 1 << _BITS]]
 
     def predicate(self, row: int) -> Predicate:
-        numbers = [
-            int(self.codes[row]) >> shift & (1 << _BITS) - 1 for shift in (2 * _BITS, _BITS, 0)
-        ]
-        parts = [self.names[number - 1] for number in numbers if number]
-        if self.kind in ("ngram", "starts"):
+        parts = list(_phrase(int(self.codes[row]), self.names))
+        if self.kind in _WORDED:
             text = phrase(parts)
             return Predicate(self.kind, (text if words(text) == parts else " ".join(parts),))
         if self.template:
@@ -61,8 +50,8 @@ class Listing:
         return Predicate(self.kind, (parts[0].partition(":")[2],))
 
 
-def _codes(bag: Bag, kind: str, telling: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """The code of each run of words that could be a predicate, and the text that it is in."""
+def _runs(bag: Bag, kind: str, telling: np.ndarray | None = None) -> tuple[np.ndarray, ...]:
+    """Each run of words that could be a predicate: its code, and its first and last position."""
     ids, owners = bag.ids.astype(np.int64) + 1, bag.owners
     tells = np.ones(len(ids), bool) if telling is None else telling[bag.ids]
     at = np.flatnonzero(np.diff(owners, prepend=-1)) if kind == "starts" else np.arange(len(ids))
@@ -74,30 +63,48 @@ def _codes(bag: Bag, kind: str, telling: np.ndarray | None = None) -> tuple[np.n
     )
     at = at[edge[at]]
     code, told, found = ids[at], tells[at], []
-    for step in range(1, 4 if kind in ("ngram", "starts") else 2):
-        whole = told & edge[at + step - 1]
-        found.append((code[whole], owners[at[whole]]))
+    for step in range(1, 4 if kind in _WORDED else 2):
+        kept = told & edge[at + step - 1]
+        found.append((code[kept], at[kept], at[kept] + step - 1))
         fits = np.append(owners, -1)[np.minimum(at + step, len(ids))] == owners[at]
         at = at[fits]
         code, told = code[fits] << _BITS | ids[at + step], told[fits] | tells[at + step]
-    return np.concatenate([c for c, _ in found]), np.concatenate([o for _, o in found])
+    return tuple(map(np.concatenate, zip(*found, strict=True)))
+
+
+def _cut_words(bag: Bag, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """Which runs start or end inside a word such as "what's" or "didn't"."""
+    ids, apostrophe = np.append(bag.ids, [-1, -1]), bag.numbers.get("'", -2)
+    short = np.array([len(name) <= 2 for name in bag.names], bool)
+    starts_inside = (ids[first - 1] == apostrophe) & short[ids[first]]
+    return starts_inside | (ids[last + 1] == apostrophe) & (ids[last + 2] == bag.numbers.get("t"))
 
 
 def _listing(sample: Pool, kind: str, template: str | None) -> Listing:
     bag = sample.bag(kind, template)
     names = bag.names[: bag.ids.max(initial=0) + 1]
+    # How a text opens is easy to judge even where its words are dull: "who", "how many".
+    language = "" if kind == "starts" else sample.settings.language
     if kind == "entity":
         telling = np.array([name.partition("entity:")[2] in ENTITIES for name in names], bool)
     else:
-        # How a text opens is easy to judge even where its words are dull: "who", "how many".
-        telling = _telling(names, "" if kind == "starts" else sample.settings.language)
-    found, owners = _codes(bag, kind, telling)
-    codes, rows = np.unique(found, return_inverse=True)
+        telling = np.array([is_telling(name, language) for name in names], bool)
+    found, first, last = _runs(bag, kind, telling)
+    (codes, rows), owners = np.unique(found, return_inverse=True), bag.owners[first]
     matches = sparse.csr_array(
         (np.ones(len(rows), bool), (rows, owners)), (len(codes), len(sample))
     )
-    common = np.flatnonzero(np.diff(matches.indptr) >= 2)
-    return Listing(kind, template, names, codes[common], matches[common])
+    sizes = np.diff(matches.indptr)
+    common, whole = np.flatnonzero(sizes >= 2), np.ones(len(codes), bool)
+    if kind in _WORDED:
+        phrases = [_phrase(code, names) for code in codes[common].tolist()]
+        whole = np.bincount(rows, _cut_words(bag, first, last), len(codes)) < sizes / 2
+        counts = {
+            p: n for p, n, ok in zip(phrases, sizes[common], whole[common], strict=True) if ok
+        }
+        terms = whole_terms(counts, language, kind == "starts")
+        whole[common] = [phrase in terms for phrase in phrases]
+    return Listing(kind, template, names, codes[common], matches[common], whole[common])
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +139,26 @@ class Catalogue:
         """The fewest matches that make a rule worth a question."""
         return int(np.clip(self.matches.shape[1] // 30, 3, tuning.LEAST_MATCHES))
 
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.diff(self.matches.indptr)
+
+    @cached_property
+    def whole(self) -> np.ndarray:
+        return np.concatenate([listing.whole for listing in self.listings])
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        """The number of words in each n-gram; 0 for any other predicate."""
+        limits = [1, 1 << _BITS, 1 << 2 * _BITS]
+        own = (np.digitize(each.codes, limits) * (each.kind == "ngram") for each in self.listings)
+        return np.concatenate(list(own))
+
+    def askable(self, rows: np.ndarray) -> np.ndarray:
+        """Which of these are whole, and neither too rare nor too common to be worth a question."""
+        sizes = self.sizes[rows]
+        return self.whole[rows] & (sizes >= self.least) & (sizes <= 0.6 * self.matches.shape[1])
+
     def visible(self, rows: np.ndarray) -> np.ndarray:
         """Which of these predicates have evidence that can be marked in a text."""
         return self.literal[rows] == rows
@@ -144,15 +171,28 @@ class Catalogue:
         lean = (matches @ own / np.diff(matches.indptr) - usual) / (1 - usual + 1e-6)
         return np.where(self.literal[rows] < 0, -np.inf, lean)
 
+    def coherent(self, rows: np.ndarray, space: Space) -> np.ndarray:
+        """A prompt word's matches must be about what the texts that use the word are about."""
+        embedding, own = space.features[:, : space.widths[0]], self.literal[rows]
+        matched, using = (unit(self.matches[each] @ embedding) for each in (rows, own))
+        alike = (np.einsum("rd,rd->r", matched, using) >= tuning.KINSHIP) & (own >= 0)
+        return self.visible(rows) | alike & (self.sizes[own] >= self.least)
+
     def holding(self, pool: Pool, doc: int) -> np.ndarray:
         """The predicates that hold for a doc, in the sample or not."""
         rows = []
         for first, listing in zip(self.firsts, self.listings, strict=False):
             ids = pool.bag(listing.kind, listing.template)[doc]
-            codes = _codes(Bag(ids, np.array([0, len(ids)])), listing.kind)[0]
+            codes = _runs(Bag(ids, np.array([0, len(ids)])), listing.kind)[0]
             at = listing.codes.searchsorted(codes)
             rows.append(first + at[np.append(listing.codes, -1)[at] == codes])
         return np.unique(np.concatenate(rows))
+
+    @cached_property
+    def common_words(self) -> dict[str, int]:
+        """The rows of the one-word n-grams that are worth a question, by their keys."""
+        rows = np.flatnonzero((self.lengths == 1) & (self.sizes >= self.least)).tolist()
+        return {self.predicate(row).key: row for row in rows}
 
     def predicate(self, row: int) -> Predicate:
         at = self.firsts.searchsorted(row, "right") - 1

@@ -1,4 +1,4 @@
-"""The default recipe's choices: groups by batchBALD, then rules while they gain more per cost."""
+"""The default recipe's choice of texts: groups by batchBALD. `offers.py` chooses its rules."""
 
 from math import isqrt
 
@@ -6,13 +6,12 @@ import numpy as np
 
 from interval import tuning
 from interval.features.pool import Pool
-from interval.selection import gain
+from interval.selection import gain, offers, surprise
 from interval.selection.asking import open_docs, text_or_rule
 from interval.selection.batchbald import batchbald
 from interval.selection.catalogue import Catalogue
 from interval.selection.clusters import topics
-from interval.selection.mining import Candidates
-from interval.selection.turn import AskRule, Fit, Group, Proposal, Turn
+from interval.selection.turn import AskText, Fit, Group, Proposal, Turn
 from interval.teachers.belief import Belief
 from interval.teachers.evidence import Evidence
 from interval.teachers.posterior import Posterior
@@ -88,45 +87,22 @@ def select(pool: Pool, evidence: Evidence, belief: Belief, closed: frozenset[int
     return _search(evidence, belief, docs) + _groups(belief, _clusters(pool, belief, docs), rng)
 
 
-def _track_record(evidence: Evidence) -> float:
-    """What to scale a rule's gain by: less than 1 where unusually many have been rejected."""
-    accepted = [j.verdict != "no" for j in evidence.judgements if j.offered]
-    return min(1, (sum(accepted) + 3) / (len(accepted) + 4) / tuning.USUAL_ACCEPTANCE)
-
-
-def _shortlist(candidates: Candidates, own: np.ndarray, needed: bool) -> np.ndarray:
-    """Rules that may well hold and cover many texts in doubt, given each text's chance of the
-    class. If a rule is `needed`, the likeliest will do."""
-    sizes = candidates.totals(np.ones_like(own))
-    share, spread = (candidates.totals(values) / sizes for values in (own, own * (1 - own)))
-    least = min(tuning.LEAST_SHARE, 0.8 * share.max(initial=0)) if needed else tuning.LEAST_SHARE
-    earned = share >= candidates.of_better_part(share) + tuning.PAIR_MARGIN
-    likely = np.flatnonzero((share >= least) & earned)
-    promise = spread * sizes / (sizes + 30) * np.minimum(share / tuning.USUALLY, 1) ** 2
-    return likely[
-        np.argsort(-(promise * candidates.clarity)[likely], kind="stable")[: tuning.SCORED_RULES]
-    ]
-
-
-def _mine(fit: Fit, turn: Turn, doc: int, label: int, instead: int | None) -> AskRule | None:
-    """The best and clearest rule that gains more per cost than the text to ask `instead`."""
+def _probe(fit: Fit, turn: Turn, group: Group) -> Group:
+    """The group or, if one is worth more, a text that also tests whether its words are policies."""
     belief = fit.belief
     assert isinstance(belief, Posterior)
-    own = belief.sample_probs[:, label]
-    catalogue = Catalogue.of(fit.pool)
-    parts = catalogue.holding(fit.pool, doc)
-    needed = instead is None
-    clear = (catalogue.lean(parts, own) >= tuning.LEAST_LEAN) | (catalogue.visible(parts) & needed)
-    candidates = Candidates.of(catalogue, parts[clear], own)
-    chosen = _shortlist(candidates, own, needed)
-    if not len(chosen):
-        return None
-    gains = gain.of_rules(belief, candidates.covers(chosen), label)
-    gains *= _track_record(fit.evidence) / turn.rule_cost
-    bar = -1 if instead is None else gain.of_texts(belief, np.array([instead]))[0] / turn.text_cost
-    ranked = np.argsort(-gains * candidates.clarity[chosen], kind="stable")
-    return candidates.first_new(chosen[ranked[gains[ranked] > bar]], label, turn)
+    worth = surprise.of_texts(fit, turn) / surprise.label_worth(fit)
+    docs = open_docs(fit.pool, turn.closed)
+    if docs[-1] >= len(worth) or group[0] >= len(worth):
+        return group
+    docs = np.append(group[0], docs[np.argsort(-worth[docs], kind="stable")[: tuning.SCORED_RULES]])
+    gains = gain.of_texts(belief, docs)
+    best = docs[np.argmax(np.minimum(gains / (gains[0] + 1e-12), 1) + tuning.PROBING * worth[docs])]
+    return group if best == group[0] else (int(best),)
 
 
 def ask(fit: Fit, turn: Turn) -> Proposal | None:
-    return text_or_rule(fit, turn, _mine, tuning.RULES_PER_TEXT)
+    proposal = text_or_rule(fit, turn, offers.mine, tuning.RULES_PER_TEXT)
+    if isinstance(proposal, AskText) and turn.rules_wanted:
+        return AskText(_probe(fit, turn, proposal.group))
+    return proposal

@@ -9,7 +9,7 @@ from scipy import sparse
 from interval import tuning
 from interval.rules import And, Condition
 from interval.selection.catalogue import Catalogue
-from interval.selection.turn import AskRule, Fit, Turn
+from interval.selection.turn import Fit, Turn
 from interval.teachers.votes import coverage
 
 
@@ -31,7 +31,7 @@ class Candidates:
         the sample."""
         matches = catalogue.matches[parts]
         sizes = np.diff(matches.indptr)
-        usable = np.flatnonzero((sizes >= catalogue.least) & (sizes <= 0.6 * len(wanted)))
+        usable = np.flatnonzero(catalogue.askable(parts))
         lift = (matches @ (wanted - wanted.mean())) / np.sqrt(sizes)
         kept = np.sort(usable[np.argsort(-lift[usable], kind="stable")[:most]])
         masks = matches[kept].toarray().astype(np.float32)
@@ -70,13 +70,26 @@ class Candidates:
         parts = tuple(map(self.catalogue.predicate, rows))
         return parts[0] if len(parts) == 1 else And(parts)
 
-    def first_new(self, ranked: np.ndarray, label: int, turn: Turn) -> AskRule | None:
-        """The first of these candidates that was not offered before, nor repeats one that was."""
+    def first_new(self, ranked: np.ndarray, label: int, turn: Turn) -> Condition | None:
+        """The first of these candidates that is new."""
         for batch in np.array_split(ranked, len(ranked) // 16 + 1):
-            for at in batch[~repeats(self.covers(batch), turn.covered)]:
-                if (condition := self.condition(at)).key not in turn.offered:
-                    return AskRule(condition, label)
+            for at in batch[adds(self.covers(batch), label, turn)]:
+                if unasked(condition := self.condition(at), label, turn):
+                    return condition
         return None
+
+
+def unasked(condition: Condition, label: int, turn: Turn) -> bool:
+    return condition.key not in turn.offered and (condition.key, label) not in turn.passed
+
+
+def adds(covers: sparse.csr_array, label: int, turn: Turn) -> np.ndarray:
+    """Which rules neither repeat an earlier one, nor lie inside those accepted for their class."""
+    spoken_for = coverage(
+        [turn.decided, *(d for c, d in turn.accepted if c == label)], covers.shape[1]
+    )
+    inside = covers @ (spoken_for.sum(0) > 0).astype(np.float32)
+    return (inside < tuning.NEAR_REPEAT * np.diff(covers.indptr)) & ~repeats(covers, turn.covered)
 
 
 def repeats(covers: sparse.csr_array, known: Sequence[np.ndarray]) -> np.ndarray:
@@ -92,7 +105,8 @@ def suggest(fit: Fit, docs: Sequence[int], limit: int = 6) -> list[tuple[Conditi
     catalogue = Catalogue.of(fit.pool)
     held = [catalogue.holding(fit.pool, doc) for doc in docs if doc < len(fit.pool)]
     rows, counts = np.unique(np.concatenate([np.zeros(0, int), *held]), return_counts=True)
-    rows, counts = (array[counts >= min(2, len(held))] for array in (rows, counts))
+    shared = catalogue.whole[rows] & (counts >= min(2, len(held)))
+    rows, counts = (array[shared] for array in (rows, counts))
     matches = catalogue.matches[rows].astype(np.float32)
     sizes = np.diff(matches.indptr)
     sample = fit.belief.probs(np.arange(matches.shape[1]))

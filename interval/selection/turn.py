@@ -30,12 +30,16 @@ class Turn:
     closed: frozenset[int]  # docs not to ask about: labelled, skipped, empty or with someone else
     offered: frozenset[str]  # keys of conditions not to offer
     covered: list[np.ndarray]  # the matches of each of those conditions
+    accepted: list[tuple[int, np.ndarray]]  # the class and the matches of each rule in use
+    decided: np.ndarray  # the docs that binding rules decide
+    passed: frozenset[tuple[str, int]]  # keys and classes of rules that were offered beside one
     anchor: tuple[int, int] | None  # the doc that this session last labelled, and its class
     rules_on_anchor: int  # rule queries put to the expert since
     texts_asked: int  # in this session
     rules_asked: int
     text_cost: float
     rule_cost: float
+    rules_wanted: bool  # the session asks about rules, though perhaps not this turn
     may_ask_text: bool  # the budget and the session's options allow it
     may_ask_rule: bool
     beta: int | None  # the most rules to ask about per text; None leaves it to the recipe
@@ -50,6 +54,8 @@ class AskText:
 class AskRule:
     condition: Condition
     label: int
+    doc: int  # the text that it was found in
+    alternatives: tuple[Condition, ...] = ()  # other phrases of that text, for the same class
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,7 @@ def format_1(db: Database) -> None:
 
 _SECOND = [
     "DROP TABLE log",
+    "ALTER TABLE queries ADD COLUMN alternatives TEXT NOT NULL DEFAULT '[]'",
     """CREATE TABLE events (
         id INTEGER PRIMARY KEY, at REAL NOT NULL, kind TEXT NOT NULL, fields TEXT NOT NULL)""",
     *(
@@ -115,8 +116,11 @@ def _switched_back_on(events: list[_Event]) -> Iterator[_Event]:
 
 @migrations()
 def format_2(db: Database) -> None:
-    """The log's loose columns become typed events."""
+    """The log's loose columns become typed events, and functions vote on rows instead of docs."""
     events = list(_typed(list(db.query("SELECT * FROM log ORDER BY id"))))
+    sql = "SELECT id FROM rows WHERE doc IN (SELECT value FROM json_each(?)) ORDER BY id"
+    for votes in (fields["votes"] for *_, fields in events if "votes" in fields):
+        votes |= {c: [row for (row,) in db.execute(sql, [str(docs)])] for c, docs in votes.items()}
     for statement in _SECOND:
         db.execute(statement)
     rows = [(*event[:3], json.dumps(event[3])) for event in [*events, *_switched_back_on(events)]]

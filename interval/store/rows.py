@@ -58,6 +58,11 @@ def count_rows(store: Store) -> int:
     return store.read("SELECT coalesce(max(id) + 1, 0) FROM rows")[0][0]
 
 
+def read_column(store: Store, rows: int, at: int) -> list[Any]:
+    """Rows from before a later file brought more columns are shorter."""
+    return [row[at] if at < len(row) else None for part in read_cells(store, rows) for row in part]
+
+
 def read_cells(store: Store, rows: int, batch: int = 20_000) -> Iterator[list[list[Any]]]:
     """The original cells of the first `rows` rows, in batches."""
     for start in range(0, rows, batch):

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from interval.errors import NotFound, quote
@@ -24,6 +25,7 @@ class QueryRow(NamedTuple):
     docs: list[int]  # the text asked about and its group, or the text that a rule came from
     condition: str | None = None
     class_id: int | None = None
+    alternatives: Sequence[str] = ()  # more conditions for the same class
     at: float = 0
     id: int = 0
 
@@ -36,7 +38,7 @@ def _is_id(value: Any) -> bool:
 
 
 def _query(row: Any) -> QueryRow:
-    return QueryRow(row[0], row[1], json.loads(row[2]), *row[3:])
+    return QueryRow(*row)._replace(docs=json.loads(row[2]), alternatives=json.loads(row[5]))
 
 
 def add_session(store: Store, expert: str, options: dict[str, Any]) -> int:
@@ -56,12 +58,10 @@ def newest_first(store: Store) -> list[int]:
 
 
 def add_query(store: Store, query: QueryRow) -> QueryRow:
-    now = time.time()
-    added = store.write(
-        "INSERT INTO queries (session, kind, docs, condition, class_id, at) VALUES (?,?,?,?,?,?)",
-        *(query.session, query.kind, json.dumps(query.docs), query.condition, query.class_id, now),
-    )
-    return query._replace(at=now, id=added)
+    query = query._replace(at=time.time())
+    values = (json.dumps(v) if isinstance(v, list | tuple) else v for v in query[:-1])
+    sql = f"INSERT INTO queries ({', '.join(QueryRow._fields[:-1])}) VALUES (?, ?, ?, ?, ?, ?, ?)"
+    return query._replace(id=store.write(sql, *values))
 
 
 def get_query(store: Store, session: int, query: int) -> QueryRow:

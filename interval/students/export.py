@@ -5,6 +5,7 @@ import os
 import shutil
 import zlib
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
@@ -14,12 +15,14 @@ from safetensors.numpy import save as save_arrays
 from interval.errors import IntervalError, NotFound, quote
 from interval.features import hub
 from interval.features.encoder import Encoder
+from interval.rules import Rule, binding, parse_rule
 from interval.students.head import Head
-from interval.students.model import Model
+from interval.students.model import Model, Said
 from interval.students.tokens import Vocabulary
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, HEAD, WORDS, ENCODER = "model.json", "head.safetensors", "words.json", "encoder"
+RULES = "rules.json"  # since format 2
 _NAME = "interval-model"
 
 
@@ -30,6 +33,24 @@ def copy_encoder(source: Path, target: Path) -> None:
         if not copy.exists():
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)
+
+
+def _as_data(said: Said) -> dict[str, Any]:
+    def entry(rule: Rule) -> dict[str, Any]:
+        return {"rule": str(rule), "class": rule.label, "when": binding.as_data(rule.condition)}
+
+    rules = {name: list(map(entry, getattr(said, name))) for name in ("binding", "guiding")}
+    return rules | {"labels": said.labels}
+
+
+def _read_said(path: Path, manifest: dict[str, Any]) -> Said:
+    if manifest["format"] < 2:
+        return Said()
+    if zlib.crc32(saved := (path / RULES).read_bytes()) != manifest["rules_crc32"]:
+        raise ValueError("its rules are not those that were saved")
+    data = json.loads(saved)
+    first, second = ([parse_rule(r["rule"]) for r in data[name]] for name in ("binding", "guiding"))
+    return Said(first, second, data["labels"])
 
 
 def save(model: Model, folder: Path, with_encoder: bool = True) -> None:
@@ -43,10 +64,12 @@ def save(model: Model, folder: Path, with_encoder: bool = True) -> None:
         (folder / WORDS).write_text(json.dumps(reader.words), "utf-8")
     elif with_encoder:
         copy_encoder(reader.folder, folder / ENCODER)
+    (folder / RULES).write_bytes(said := json.dumps(_as_data(model.said), indent=1).encode())
     manifest = {
         "type": _NAME,
         "format": FORMAT,
         "head_crc32": zlib.crc32(head),
+        "rules_crc32": zlib.crc32(said),
         "classes": model.classes,
         "text_columns": model.text_columns,
         "prefix": reader.prefix if isinstance(reader, Encoder) else None,
@@ -80,10 +103,9 @@ def load(folder: str | os.PathLike[str], encoder: Encoder | None = None) -> Mode
             reader: Encoder | Vocabulary = Vocabulary(json.loads((path / WORDS).read_bytes()))
         else:
             reader = encoder or Encoder(path / ENCODER, manifest["prefix"])
-        model = Model(manifest["classes"], head, reader)
-        model.text_columns = list(manifest["text_columns"])
+        said = _read_said(path, manifest)
+        return Model(manifest["classes"], head, reader, said, manifest["text_columns"])
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise IntervalError(
             f"The model in {shown} is damaged ({quote(error)}). Export or copy it again."
         ) from error
-    return model

@@ -1,18 +1,26 @@
 """A trained student, ready to classify texts. It also works as a scikit-learn classifier."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from interval.corpus.bag import Bag
-from interval.errors import IntervalError, quote
+from interval.corpus.texts import Corpus
+from interval.errors import quote
 from interval.features.encoder import Encoder
 from interval.features.pool import Encoded
+from interval.rules import Rule, binding
+from interval.rules.language import columns_of
+from interval.store.rows import identity
 from interval.students.head import Head
+from interval.students.inputs import as_corpus, with_columns
 from interval.students.tokens import Vocabulary
 from interval.task import ONE_CLASS
+
+if TYPE_CHECKING:
+    from interval.students.explaining import TextExplanation
 
 BATCH = 8192  # texts tokenised at a time, which bounds memory
 # Fast arithmetic moves an embedding a little, and differently on each kind of processor. Where
@@ -21,36 +29,32 @@ BATCH = 8192  # texts tokenised at a time, which bounds memory
 _DRIFT = 0.2  # four times the standard deviation measured with 8 bits
 
 
-def as_texts(given: Any) -> list[str]:
-    """The texts in a list, array, series, data-set column, or a table with one column."""
-    if (
-        isinstance(given, str | bytes)
-        or not hasattr(given, "__getitem__")
-        and not hasattr(given, "__iter__")
-    ):
-        raise IntervalError(f"Expected a list of texts, not {quote(given)}. Put it in a list.")
-    shape: Any = getattr(given, "shape", ())
-    if len(shape) == 2:
-        if shape[1] != 1:
-            raise IntervalError(f"The table has {shape[1]} columns. Pass the column of texts.")
-        names = getattr(given, "column_names", None) or getattr(given, "columns", None)
-        given = given[:, 0] if names is None else given[names[0]]
-    texts = list(given)
-    for position, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise IntervalError(f"Item {position} is {quote(text)}, not a text. Pass strings only.")
-        if not text.isascii():  # half of a cut emoji is no character, and tokenizers refuse it
-            texts[position] = text.encode(errors="replace").decode()
-    return texts
+@dataclass(frozen=True)
+class Said:
+    """What the expert said, as far as a model can check it by itself."""
+
+    binding: Sequence[Rule] = ()  # the first that holds decides
+    guiding: Sequence[Rule] = ()  # these only shaped its training
+    labels: Mapping[str, str] = field(default_factory=dict)  # classes by `fingerprint`
+
+
+def fingerprint(text: str) -> str:
+    """A model knows the texts that were labelled, without holding them."""
+    return identity(text).hex()
 
 
 @dataclass(frozen=True, eq=False)
 class Decisions:
-    """What a model makes of some texts."""
+    """What a model makes of some rows."""
 
     labels: np.ndarray  # class names
     confidence: np.ndarray
-    probs: np.ndarray  # texts × classes, in the order of `Model.classes_`
+    labelled: np.ndarray  # whether a label decided
+    rules: np.ndarray  # or else, the position of the binding rule that did; -1 if none did
+    probs: np.ndarray  # rows × classes, in the order of `Model.classes_`
+
+    def source(self, at: int) -> str:
+        return "label" if self.labelled[at] else "model" if self.rules[at] < 0 else "rule"
 
 
 class Model:
@@ -58,40 +62,91 @@ class Model:
 
     task = ONE_CLASS
 
-    def __init__(self, classes: Sequence[str], head: Head, reader: Encoder | Vocabulary) -> None:
+    def __init__(
+        self,
+        classes: Sequence[str],
+        head: Head,
+        reader: Encoder | Vocabulary,
+        said: Said | None = None,
+        text_columns: Sequence[str] = (),
+    ) -> None:
         self.classes, self.head, self.reader = list(classes), head, reader  # in the head's order
         self._order = sorted(range(len(classes)), key=self.classes.__getitem__)
         self.classes_ = np.array(sorted(classes), object)
-        self.text_columns: list[str] = []  # those that it was taught on
+        self.said, self.text_columns = said or Said(), list(text_columns)
+        self.columns = columns_of(*(rule.condition for rule in self.said.binding))  # besides those
 
     def __repr__(self) -> str:
         return f"<interval.Model of {quote(self.classes_.tolist())}>"
 
     def predict(self, texts: Any) -> list[str]:
-        return self.decide(texts).labels.tolist()
+        """Takes texts, or a frame with the texts and the `columns` that the rules read."""
+        return self.decide(texts, with_probs=False).labels.tolist()
 
     def predict_proba(self, texts: Any) -> np.ndarray:
         """Texts × classes."""
         return self.decide(texts).probs
 
+    def explain(self, text: str, columns: Mapping[str, Any] | None = None) -> "TextExplanation":
+        """The label or rule that decides a text's class, or else the words that weigh most."""
+        from interval.students.explaining import explain
+
+        return explain(self, text, columns)
+
+    @staticmethod
+    def rows(texts: Any, columns: Mapping[str, Sequence[Any]] | None = None) -> Corpus:
+        """Texts with the cells of some columns, for `decide`."""
+        return with_columns(as_corpus(texts, ()), columns)
+
     def decide(
         self,
-        texts: Any,
-        encoded: Callable[[slice], Encoded] | None = None,
+        given: Any,
+        rows: np.ndarray | None = None,
+        encoded: Callable[[np.ndarray], Encoded] | None = None,
         recheck: int | None = None,
+        with_probs: bool = True,
     ) -> Decisions:
-        """The one place where texts get their class. `encoded` gives a run of the texts as this
-        model's encoder has already read them. `recheck` bounds the close calls in each batch that
-        are embedded again, closest first."""
-        texts = as_texts(texts)
-        logits = np.zeros((len(texts), len(self.classes)))
-        for start in range(0, len(texts), BATCH):
-            batch = slice(start, start + BATCH)
-            read = encoded(batch) if encoded else self._encode(texts[batch])
-            logits[batch] = self._logits(*read, recheck)
-        probs = self.task.probabilities(logits[:, self._order])
-        best, confidence = self.task.decision(probs)
-        return Decisions(self.classes_[best], confidence.round(4), probs)
+        """The one place where rows get their class: from the student, then a rule, then a label.
+
+        `encoded` gives docs as this model's encoder has already read them. `recheck` bounds the
+        close calls in each batch that are embedded again, closest first.
+        """
+        corpus, said = as_corpus(given, self.text_columns), self.said
+        rows = np.arange(len(corpus.of_row)) if rows is None else rows
+        docs, position = corpus.of_row[rows], {name: at for at, name in enumerate(self.classes_)}
+        rules = self.ruled(corpus)[rows]
+        best = np.array([*(position[rule.label] for rule in said.binding), 0])[rules]
+        confidence, probs = np.ones(len(rows)), np.zeros((len(rows), len(position) * with_probs))
+        free = np.flatnonzero(rules < 0)
+        unique, inverse = np.unique(docs[free], return_inverse=True)
+        for start in range(0, len(unique), BATCH):
+            batch, inside = unique[start : start + BATCH], inverse // BATCH == start // BATCH
+            read = encoded(batch) if encoded else self._encode([corpus.texts[doc] for doc in batch])
+            own = self.task.probabilities(
+                self._logits(*read, recheck)[:, self._order].astype(float)
+            )
+            own = own[inverse[inside] - start]
+            best[free[inside]], confidence[free[inside]] = self.task.decision(own)
+            probs[free[inside]] = own[:, : probs.shape[1]]
+        labels = np.full(len(rows), -1)
+        if said.labels:
+            known = corpus.memo("fingerprints", lambda: list(map(fingerprint, corpus.texts)))
+            labels[:] = [position.get(said.labels.get(known[doc]), -1) for doc in docs.tolist()]
+        # Where the student agrees with a label, its own probabilities are kept.
+        corrected = (labels >= 0) & (labels != best)
+        best[corrected], confidence[corrected] = labels[corrected], 1
+        fixed = corrected | (rules >= 0)
+        probs[fixed] = self.task.targets(best[fixed], probs.shape[1])
+        rules[labels >= 0] = -1
+        return Decisions(self.classes_[best], confidence.round(4), labels >= 0, rules, probs)
+
+    def ruled(self, corpus: Corpus) -> np.ndarray:
+        """For each row, the position of the binding rule that holds first, or -1."""
+        return binding.deciding(self.said.binding, corpus, corpus)
+
+    def scores(self, texts: Sequence[str]) -> np.ndarray:
+        """The student's own scores, texts × `classes_`, whatever rules and labels say."""
+        return self._logits(*self._encode(texts), 0)[:, self._order]
 
     def _encode(self, texts: Sequence[str]) -> Encoded:
         tokens = self.reader.pieces(texts)

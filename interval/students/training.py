@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy import sparse
 
 from interval import tuning
 from interval.features.pool import Encoded, Pool
@@ -11,7 +12,7 @@ from interval.students.head import Head
 from interval.teachers.belief import Belief
 from interval.teachers.evidence import Evidence
 from interval.teachers.regression import regress
-from interval.teachers.votes import shares, some_labels
+from interval.teachers.votes import coverage_of, shares, some_labels
 
 
 def lessons(
@@ -35,6 +36,18 @@ def lessons(
     return np.concatenate([labelled, others]), targets, weights.astype(np.float32)
 
 
+def _freedom(terms: sparse.csr_array, docs: np.ndarray, evidence: Evidence) -> np.ndarray:
+    """How much larger than usual each term's weights may be. A term that occurs just where a policy
+    holds is to carry that policy, or the embedding would, and take similar texts along."""
+    freedom = np.ones(terms.shape[1], np.float32)
+    if policies := [rule.docs for rule in evidence.judgements if rule.lift]:
+        covers, present = coverage_of(policies, docs).T, (terms > 0).astype(np.float32)
+        both = (covers @ present).tocoo()
+        either = covers.sum(1)[both.row] + present.sum(0)[both.col] - both.data
+        freedom[both.col[both.data >= tuning.NEAR_REPEAT * either]] = tuning.POLICY_FREEDOM
+    return freedom
+
+
 def train_head(
     pool: Pool,
     evidence: Evidence,
@@ -49,8 +62,10 @@ def train_head(
     )
     centre = dense.mean(0)
     size = max(float(np.linalg.norm(dense - centre)) / len(docs) ** 0.5, 0.05)
-    features = (dense - centre) / size, term_matrix(tokens, codes, scales)
+    terms = term_matrix(tokens, codes, scales)
+    freedom = _freedom(terms, docs, evidence)
+    features = (dense - centre) / size, terms @ sparse.diags_array(freedom)
     on_dense, on_terms, bias = regress(evidence.task, *features, targets, weights)
     bias = bias - tuning.BALANCE * np.log(weights @ targets + 1)
     on_dense = on_dense / size
-    return Head(on_dense, codes, scales, on_terms, bias - centre @ on_dense)
+    return Head(on_dense, codes, scales, on_terms * freedom[:, None], bias - centre @ on_dense)

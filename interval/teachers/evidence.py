@@ -18,6 +18,8 @@ class Judgement:
     verdict: str  # "always", "usually", "no", or "written" for a rule added without a verdict
     docs: np.ndarray  # its matches in the pool, ascending
     offered: bool = False  # by us, rather than written by her
+    binds: bool = False
+    lift: float = 0  # of a policy that does not bind: what it adds to its class's log odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,4 +32,5 @@ class Evidence:
     labels: np.ndarray  # their classes
     judgements: list[Judgement]  # in the order given
     seed: int = 0
+    policies: int = 0  # how many of the rules were taken for policies, as `policies.py` explains
     task: Task = ONE_CLASS

@@ -6,8 +6,9 @@ as one answer however much the rule covers. The posterior is Gaussian, with one 
 classes.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -63,6 +64,14 @@ class Design:
         return dense @ weights[:width] + weights[width] + indicators @ weights[width + 1 :]
 
 
+class Foreseen(NamedTuple):
+    """The labelled docs, and what all the other answers made of each."""
+
+    docs: np.ndarray
+    labels: np.ndarray
+    probs: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class Posterior:
     """Weights with mean `weights` and, per class, covariance diag(prior) - explainedᵀ explained."""
@@ -73,6 +82,7 @@ class Posterior:
     prior: np.ndarray
     explained: np.ndarray
     rule_variance: float  # how far rules' matches have differed from what their features say
+    foreseen: Foreseen | None = None
 
     def times_covariance(self, rows: np.ndarray) -> np.ndarray:
         return rows * self.prior - (rows @ self.explained.T) @ self.explained
@@ -109,7 +119,7 @@ class _Answers:
     """The labels, and then the verdicts on rules that match some of the sample."""
 
     def __init__(self, design: Design, evidence: Evidence) -> None:
-        docs, labels = some_labels(evidence, tuning.TEACHER_LABELS)
+        self.docs, self.labels = docs, labels = some_labels(evidence, tuning.TEACHER_LABELS)
         self.labelled = design.rows(docs)
         self.truth = evidence.task.targets(labels, len(evidence.classes))
         matched = np.flatnonzero(np.diff(design.covers.indptr))
@@ -148,7 +158,7 @@ def _rule_variances(weights: np.ndarray, explained: np.ndarray) -> tuple[float, 
     return usual, (size + tuning.ONE_RULE_INERTIA * usual) / (determined + tuning.ONE_RULE_INERTIA)
 
 
-def bayesian(pool: Pool, evidence: Evidence) -> Posterior:
+def bayesian(pool: Pool, evidence: Evidence, rounds: int = tuning.ROUNDS) -> Posterior:
     """The posterior given all labels and verdicts.
 
     Each round makes the verdicts linear at the last posterior, lets the unlabelled texts move the
@@ -158,6 +168,9 @@ def bayesian(pool: Pool, evidence: Evidence) -> Posterior:
     design = Design(pool, space, in_fixed_order([j for j in evidence.judgements if len(j.docs)]))
     first, width = described(space, evidence.descriptions), sum(space.widths)
     start = np.vstack([first, np.zeros((1 + len(design.rules), classes), np.float32)])
+    for row, rule in enumerate(design.rules, width + 1):
+        start[row, rule.label] = rule.lift
+    lifted = np.array([rule.lift > 0 for rule in design.rules], bool)
     # With only one class seen, nothing may move all texts at once: that class would take them all.
     several = len(supported(evidence)) > 1
     prior = np.full(len(start), tuning.RULE_VARIANCE, np.float32)
@@ -166,9 +179,11 @@ def bayesian(pool: Pool, evidence: Evidence) -> Posterior:
     belief = Posterior(evidence.task, design, start, prior, unexplained, tuning.RULE_VARIANCE)
     answers, ruled = _Answers(design, evidence), slice(width + 1, None)
     sites = Sites(len(answers), classes)
-    for round_ in range(tuning.ROUNDS if len(answers) else 0):
+    for round_ in range(rounds if len(answers) else 0):
         if round_ and several:
-            start[:width], start[width] = self_taught(space, first, belief.sample_scores)
+            # What a policy says of its matches is not to spread to the texts around them.
+            own = design.covered @ (belief.weights[ruled] * lifted[:, None])
+            start[:width], start[width] = self_taught(space, first, belief.sample_scores - own)
         rows, moments = answers.around(belief)
         spread = np.sqrt(prior)
         moved = spread[:, None] * sites.update(rows * spread, rows @ start, moments)
@@ -177,4 +192,6 @@ def bayesian(pool: Pool, evidence: Evidence) -> Posterior:
         belief = Posterior(
             evidence.task, design, start + moved, spread**2, explained * spread, usual
         )
-    return belief
+    mean, variance = (part[: len(answers.docs)] for part in sites.unaided)
+    probs = evidence.task.probabilities(mean / blur(variance)[:, None])
+    return replace(belief, foreseen=Foreseen(answers.docs, answers.labels, probs))

@@ -34,20 +34,24 @@ class Sites:
 
     def __init__(self, answers: int, classes: int) -> None:
         self.precision, self.pull = np.zeros(answers), np.zeros((answers, classes))
+        self.unaided = self.pull, self.precision  # from `_others`, at the last sweep
 
     def _marginals(self, root: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         white = _whitener(root * np.sqrt(self.precision)[:, None]) @ root.T
         mean = start + white.T @ (white @ (self.pull - self.precision[:, None] * start))
         return mean, np.einsum("dn,dn->n", white, white)
 
+    def _others(self, mean: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's scores as all the other answers see them: the cavity."""
+        kept = np.maximum(1 - variance * self.precision, 1e-4)
+        return (mean - variance[:, None] * self.pull) / kept[:, None], variance / kept
+
     def update(self, rows: np.ndarray, start: np.ndarray, moments: Moments) -> np.ndarray:
         """Update all sites together a few times, for weights with a unit prior and scores that
         begin at `start`. Returns the weights' mean."""
         root = _root(rows)
         for _ in range(tuning.SWEEPS):
-            mean, variance = self._marginals(root, start)
-            kept = np.maximum(1 - variance * self.precision, 1e-4)
-            mean, variance = (mean - variance[:, None] * self.pull) / kept[:, None], variance / kept
+            mean, variance = self.unaided = self._others(*self._marginals(root, start))
             slope, curvature = moments(mean, variance)
             shrink = np.maximum(1 - variance * curvature, 0.1)
             precision = curvature / shrink

@@ -7,7 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
-from interval.history.events import Answer, Imported, Judged, Labelled, Settled, Skipped
+from interval.history.events import (
+    Answer,
+    Imported,
+    Judged,
+    Labelled,
+    Settled,
+    Skipped,
+    Unexplained,
+)
 from interval.history.state import State
 from interval.rules import parse_condition
 from interval.selection.turn import AskRule, AskText, Proposal, Turn
@@ -42,12 +50,13 @@ class Position:
     @cached_property
     def closed(self) -> frozenset[int]:
         taken = (query.docs[0] for query in self.reserved if query.kind != "rule")
-        return self.now.closed(self.skips).union(taken)
+        return self.now.closed(self.skips, self.options.audit).union(taken)
 
     @cached_property
     def conditions(self) -> list[str]:
         """Those that may not be offered."""
-        return self.now.state.seen_conditions + [q.condition for q in self.reserved if q.condition]
+        taken = (c for query in self.reserved for c in (query.condition, *query.alternatives) if c)
+        return [*self.now.state.seen_conditions, *taken]
 
     def affords(self, kind: str) -> bool:
         return self.options.affords(kind, spent(self.now.state, self.session))
@@ -69,9 +78,9 @@ class Position:
         if proposal is None:
             return None
         if isinstance(proposal, AskRule):
-            docs = [self._anchor[0][0]] if self._anchor[0] else []
-            class_id = self.now.state.classes.all[proposal.label].id
-            return QueryRow(self.session, "rule", docs, str(proposal.condition), class_id)
+            rule = str(proposal.condition), self.now.state.classes.all[proposal.label].id
+            more = list(map(str, proposal.alternatives))
+            return QueryRow(self.session, "rule", [int(proposal.doc)], *rule, more)
         kind = "instance" if isinstance(proposal, AskText) else "group"
         return QueryRow(self.session, kind, list(map(int, proposal.group)))
 
@@ -106,7 +115,7 @@ class Position:
         for answer in reversed(self.answers):
             if isinstance(answer, Labelled):
                 return (answer.doc, self.now.state.classes.position(answer.class_id)), rules
-            rules += isinstance(answer, Judged | Skipped) and answer.condition is not None
+            rules += not isinstance(answer, Skipped) or answer.condition is not None
         return None, rules
 
     def _propose(self, now: Fitted) -> Proposal | None:
@@ -114,17 +123,22 @@ class Position:
 
         options, ask = self.options, choose_recipe(self.options.recipe).ask
         conditions = list(map(parse_condition, self.conditions))
-        anchor, rules_on_anchor = self._anchor
+        (anchor, rules_on_anchor), position = self._anchor, now.state.classes.position
+        used = [known for known in now.state.rules if known.in_use]
         turn = Turn(
             closed=self.closed,
             offered=frozenset(condition.key for condition in conditions),
             covered=now.match_all(conditions, now.pool),
+            accepted=[(position(k.class_id), now.match(k.rule.condition, now.pool)) for k in used],
+            decided=now.decided,
+            passed=frozenset((key, position(of)) for key, of in now.state.passed),
             anchor=anchor if anchor and anchor[0] < len(now.pool) else None,
             rules_on_anchor=rules_on_anchor,
             texts_asked=sum(isinstance(answer, Labelled) for answer in self.answers),
-            rules_asked=sum(isinstance(answer, Judged) for answer in self.answers),
+            rules_asked=sum(isinstance(answer, Judged | Unexplained) for answer in self.answers),
             text_cost=options.instance_cost,
             rule_cost=options.rule_cost,
+            rules_wanted=self.affords("rule"),
             may_ask_text=self.affords("instance"),
             may_ask_rule=self.affords("rule") and rules_on_anchor < (options.beta or math.inf),
             beta=options.beta,

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from interval.corpus.texts import Corpus
 from interval.errors import unknown
 from interval.features.cache import FeatureCache
+from interval.files.table import as_column
 from interval.history.log import Log
 from interval.rules import Condition, matching
 from interval.store import Store, rows
@@ -61,7 +62,12 @@ class Current:
                 texts, of_row = rows.read_docs(self.store)
                 cache = indexing.open_cache(self.store, texts)
                 cache.check_open = self.indexer.check_open
-                self._texts = revision, Corpus(texts, of_row, cache.words), cache
+                names = self.store.get("columns")
+
+                def column(name: str) -> list[str]:
+                    return as_column(rows.read_column(self.store, len(of_row), names.index(name)))
+
+                self._texts = revision, Corpus(texts, of_row, cache.words, names, column), cache
             return self._texts
 
     @property
@@ -104,7 +110,8 @@ class Current:
         latest = self._fit(recipe)
         if self._live and not fresh:
             (last, _), now = latest.recent(_FIT_PATIENCE), self.snapshot()
-            if last and _alike(last, now):
+            alike = last and last.state.classes.by_id.keys() == now.state.classes.by_id.keys()
+            if last and alike and last.settings == now.settings:
                 hurried = not now.corpus.has_words
                 return replace(last, state=now.state, corpus=now.corpus, hurried=hurried)
         return latest.fresh()
@@ -131,13 +138,13 @@ class Current:
 
     def surveyed(self, wait: bool = True) -> "Trained | None":
         """With the default student and its overview. If people are waiting it may be stale or,
-        without `wait`, None until there is one for today's classes."""
+        without `wait`, None until there is one for today's classes and texts."""
         self.log.state().require_classes()
         if self._live:
             quick = self._overview.took < _STUDENT_PATIENCE
             (last, stale), now = self._overview.recent(quick * _STUDENT_PATIENCE), self.snapshot()
-            if last and _alike(last, now) and last.model.classes == now.state.classes.names:
-                return replace(last, state=now.state, corpus=now.corpus, stale=stale)
+            if last and last.corpus is now.corpus and last.model.classes == now.state.classes.names:
+                return replace(last, state=now.state, stale=stale)
             if not wait:
                 return None
         self.ready()
@@ -196,16 +203,16 @@ class Current:
             descriptions = cache.descriptions(now.state.classes.in_words)
             if self._live:  # another process indexes the texts, so this one can let 700 MB go
                 import_module("interval.features.prompts").load_prompter.cache_clear()
-            return Fitted(
-                **vars(now), fit=fit(now, recipe, descriptions, left_out if hurried else ())
-            )
+            left_out = left_out if hurried else set()
+            fitted = fit(now, recipe, descriptions, left_out)
+            return Fitted(**now.parts, fit=fitted, unlearned=len(left_out))
 
     def _train(self, kind: str) -> "Trained":
         from interval.teaching.training import Trained, kept, train
 
         def make(folder: Path) -> None:
             whole = self.fitted(fresh=True)
-            if len(whole.fit.evidence.docs) < len(whole.state.labels):
+            if whole.unlearned:
                 whole = self._refit(whole.state.recipe)
             train(whole, whole.fit, kind, folder, self.store.get("text_columns"))
 
@@ -213,7 +220,7 @@ class Current:
         assert now.pool
         with self.failures.watching("training"), one_core:
             model = kept(self.cache.folder.with_name("students"), kind, stamp, now.pool, make)
-        return Trained(**vars(now), model=model)
+        return Trained(**now.parts, model=model)
 
     def _survey(self) -> "Trained":
         trained = self.trained()
@@ -238,9 +245,3 @@ class Current:
                 if seen == before and time.monotonic() > rested and self.learning:
                     self._overview.fresh()
                     rested = time.monotonic() + min(3 * self._overview.took, _LONGEST_REST)
-
-
-def _alike(old: Snapshot, now: Snapshot) -> bool:
-    """Whether what was derived from an older snapshot can still be used."""
-    same_classes = old.state.classes.by_id.keys() == now.state.classes.by_id.keys()
-    return same_classes and old.settings == now.settings

@@ -2,22 +2,36 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
+
+import numpy as np
 
 from interval import files
 from interval.atomic import replacing
 from interval.errors import Conflict, quote
 from interval.history.events import source_of
+from interval.rules import Rule
 from interval.store import Store, rows
 from interval.students import export
 from interval.teaching.current import Current
 from interval.teaching.training import Trained
 
+_BINDING = "The first that holds gives a text its class, unless that text was labelled."
+
 
 def export_model(current: Current, folder: Path, kind: str, onnx: bool) -> None:
     """Write the model whole, in place of nothing but an earlier export."""
-    ours = {export.MANIFEST, export.HEAD, export.WORDS, export.ENCODER, "README.md", "onnx"}
+    ours = {
+        export.MANIFEST,
+        export.HEAD,
+        export.WORDS,
+        export.ENCODER,
+        export.RULES,
+        "README.md",
+        "onnx",
+    }
     if folder.exists():
         held = {f.name for f in folder.iterdir()} - {".DS_Store"} if folder.is_dir() else {""}
         if held and not (export.is_model(folder) and held <= ours):
@@ -39,6 +53,11 @@ def _plain(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&#!])", r"\\\1", text)
 
 
+def _listed(title: str, meaning: str, rules: Sequence[Rule]) -> list[str]:
+    lines = [f"    {' '.join(str(rule).splitlines())}" for rule in rules]
+    return ["", f"## {title}", "", meaning, "", *lines] if rules else []
+
+
 def model_card(now: Trained, kind: str) -> str:
     state, audit, encoder = now.state, now.audit(), now.settings.encoder
     base = (
@@ -48,7 +67,7 @@ def model_card(now: Trained, kind: str) -> str:
     )
     sources = Counter(map(source_of, state.labels.values()))
     judged = [known for known in state.rules if known.verdict != "written"]
-    rules = [f"    {str(k.rule).replace(chr(10), ' ')}" for k in state.rules if k.in_use]
+    guiding = [known.rule for known in state.rules if known.in_use and not known.binds]
     early = f"but only {len(now.pool):,} of the {len(now.corpus):,} distinct texts were read"
     lines = [
         "# Text classifier",
@@ -72,12 +91,10 @@ def model_card(now: Trained, kind: str) -> str:
             f"| {_plain(each.name)} | {_plain(each.description)} | {audit.precision[each.name]} |"
             for each in state.classes.all
         ),
-        "",
-        "## Rules",
-        "",
-        "These shaped the model's training; it does not apply them as such." if rules else "None.",
-        "",
-        *rules,
+        *_listed("Rules that bind", _BINDING, now.model.said.binding),
+        *_listed(
+            "Rules that guide", "These shaped its training, and it may overrule them.", guiding
+        ),
     ]
     return "\n".join(lines).rstrip() + "\n"
 
@@ -85,18 +102,18 @@ def model_card(now: Trained, kind: str) -> str:
 def labelled_tables(now: Trained, store: Store) -> Iterator[files.Table]:
     """Every row with its original cells, and its label, confidence and source."""
     state, corpus = now.state, now.corpus
-    known: dict[int, tuple[str, float | None, str]] = dict.fromkeys(
+    given: dict[int, tuple[str, float | None, str]] = dict.fromkeys(
         corpus.empty, ("", None, "empty")
     )
     for doc, label in {**state.audited, **state.labels}.items():
-        known[doc] = (state.name(label), 1.0, source_of(label))
-    columns, start = store.get("columns"), 0
+        given[doc] = (state.name(label), 1.0, source_of(label))
+    decided = now.decide(np.flatnonzero(~np.isin(corpus.of_row, list(given))))
+    sources = map(decided.source, range(len(decided.labels)))
+    others = zip(decided.labels, decided.confidence.tolist(), sources, strict=True)
+    outcomes = (given.get(doc) or next(others) for doc in corpus.of_row.tolist())
+    columns = store.get("columns")
     for cells in rows.read_cells(store, len(corpus.of_row)):
-        batch, start = corpus.of_row[start : start + len(cells)].tolist(), start + len(cells)
-        decided = now.decide(unlabelled := sorted(set(batch) - known.keys()))
-        guesses = zip(unlabelled, decided.labels, decided.confidence.tolist(), strict=True)
-        known |= {doc: (label, confidence, "model") for doc, label, confidence in guesses}
-        added = zip(*(known[doc] for doc in batch), strict=True)
+        added = zip(*islice(outcomes, len(cells)), strict=True)
         # Rows from before a later file brought more columns are shorter.
         table = files.Table(columns, [row + [None] * (len(columns) - len(row)) for row in cells])
         yield table.with_columns(dict(zip(("label", "confidence", "source"), added, strict=True)))

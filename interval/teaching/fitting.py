@@ -9,6 +9,7 @@ from interval.history.events import Skipped
 from interval.selection.recipes import choose_recipe
 from interval.selection.turn import Fit
 from interval.teachers.evidence import Evidence, Judgement
+from interval.teachers.policies import around_policies
 from interval.teaching.snapshot import Snapshot
 
 
@@ -20,15 +21,14 @@ def fit(now: Snapshot, name: str, descriptions: Pool, left_out: Container[int] =
     labels.sort(key=lambda label: label.id)
     rules = list(filter(state.is_evidence, state.rules))
     matches = now.match_all([known.rule.condition for known in rules], now.pool)
-    judgements = [
-        Judgement(
-            k.rule.condition, position(k.class_id), k.verdict, docs, k.judged.offered is not None
-        )
-        for k, docs in zip(rules, matches, strict=True)
-    ]
+    judgements = []
+    for known, docs in zip(rules, matches, strict=True):
+        said = known.rule.condition, position(known.class_id), known.verdict
+        judgements.append(Judgement(*said, docs, known.judged.offered is not None, known.binds))
     docs = np.array([label.doc for label in labels], np.int64)
     classes = np.array([position(label.class_id) for label in labels], np.int64)
     evidence = Evidence(state.classes.names, descriptions, docs, classes, judgements, now.seed)
+    evidence = around_policies(now.pool, evidence)
     belief = recipe.teacher(now.pool, evidence)
     groups = recipe.select(now.pool, evidence, belief, now.closed(state.of_kind(Skipped)))
     return Fit(now.pool, evidence, belief, groups)

@@ -1,7 +1,9 @@
 """Python labelling functions. They run in the caller's process; only their votes are stored."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from numbers import Integral
 from typing import Any
 
@@ -11,6 +13,7 @@ from interval.errors import IntervalError, quote
 from interval.history.classes import checked_line
 from interval.history.events import OWNER, FunctionVoted, Judged
 from interval.rules import Condition, Predicate
+from interval.rules.language import quoted
 from interval.store import rows
 from interval.teaching.current import Current
 
@@ -20,13 +23,25 @@ ABSTAIN = -1
 class Row(str):
     """A text, which also has `.text` and its row's columns, as Snorkel's functions expect."""
 
+    _cells: dict[str, Any]
+    _read: set[str]  # the columns that were asked for
+
     def __new__(cls, text: str, cells: dict[str, Any] | None = None) -> "Row":
         row = super().__new__(cls, text)
-        row.__dict__.update(cells or {}, text=text)
+        row._cells, row._read = (cells or {}) | {"text": text}, set()
         return row
 
+    def __getattribute__(self, name: str) -> Any:
+        is_column = not name.startswith("__") and name in super().__getattribute__("__dict__").get(
+            "_cells", ()
+        )
+        return self[name] if is_column else super().__getattribute__(name)
+
     def __getitem__(self, key: Any) -> Any:
-        return self.__dict__[key] if isinstance(key, str) else super().__getitem__(key)
+        if not isinstance(key, str):
+            return super().__getitem__(key)
+        self._read.add(key)
+        return self._cells[key]
 
 
 class Applier:
@@ -40,24 +55,26 @@ class Applier:
         self.current, self.function, now = current, function, current.snapshot()
         self.name = getattr(function, "name", None) or getattr(function, "__name__", "function")
         self.corpus, self.classes = now.corpus, now.state.classes
+        self.text_columns = {"text", *current.store.get("text_columns")}
+        self.columns_read: set[str] = set()
         self.numbered = list(numbered or self.classes.names)
 
     def votes(self, text_ids: Sequence[int] | None = None) -> dict[int, str | None]:
-        """The class, or None, for each of these rows; by default for each distinct text's first."""
-        texts, store = self.corpus, self.current.store
-        columns = store.get("columns")
-        wanted = texts.first_row.tolist() if text_ids is None else text_ids
-        cells = [row for batch in rows.read_cells(store, len(texts.of_row)) for row in batch]
-        return {
-            row: self._vote(
-                row, texts.texts[texts.doc(row)], dict(zip(columns, cells[row], strict=False))
-            )
-            for row in wanted
-        }
+        """The class, or None, for each of these rows or for all. A text's repeats share one call,
+        as long as the function has read no other column."""
+        corpus, store, votes = self.corpus, self.current.store, {}
+        cells = [row for batch in rows.read_cells(store, len(corpus.of_row)) for row in batch]
+        by_doc: dict[int, str | None] = {}
+        for row in range(len(cells)) if text_ids is None else text_ids:
+            if (doc := corpus.doc(row)) not in by_doc or self.columns_read:
+                named = dict(zip_longest(corpus.columns or (), cells[row]))
+                by_doc[doc] = self._vote(row, corpus.texts[doc], named)
+            votes[row] = by_doc[doc]
+        return votes
 
     def _vote(self, row: int, text: str, cells: dict[str, Any]) -> str | None:
         try:
-            result = self.function(self._data_point(text, cells))
+            result = self._call(text, cells)
         except Exception as error:
             raise IntervalError(
                 f"The function {quote(self.name)} failed on text {row} with {quote(error)}. "
@@ -74,13 +91,19 @@ class Applier:
             result = self.numbered[int(result)]
         return self.classes.named(result).name
 
-    def _data_point(self, text: str, cells: dict[str, Any]) -> Any:
+    def _call(self, text: str, cells: dict[str, Any]) -> Any:
         # Snorkel's preprocessors copy and hash their input, and know only its own kinds of row.
+        # Those do not tell what was read, so the names in the function's code stand for that.
         if type(self.function).__module__.startswith("snorkel"):
             import pandas
 
-            return pandas.Series(cells | {"text": text})
-        return Row(text, cells)
+            code = getattr(getattr(self.function, "_f", None), "__code__", None)
+            read = {*code.co_names, *code.co_consts} if code else set(cells)
+            result = self.function(pandas.Series(cells | {"text": text}))
+        else:
+            result, read = self.function(row := Row(text, cells)), row._read
+        self.columns_read |= read & cells.keys() - self.text_columns
+        return result
 
     def save(self, name: str | None, seconds: float | None) -> None:
         """Store the votes, as one rule for each class voted for. They replace those of an earlier
@@ -90,7 +113,15 @@ class Applier:
         name, by_class = checked_line("function's name", name or self.name), defaultdict(list)
         for row, label in self.votes().items():
             if label is not None:
-                by_class[label].append(self.corpus.doc(row))
+                by_class[label].append(row)
+        if self.columns_read:
+            column = quoted(min(self.columns_read))
+            warnings.warn(
+                f"The function {quote(name)} reads the column {column}. Its votes guide the model "
+                "through the texts alone, for an exported model runs no code. To decide rows by "
+                f'that column, add a rule such as column({column}, "…") with the verdict "always".',
+                stacklevel=3,
+            )
         wanted = {Predicate("function", (name, c)): self.classes.named(c).id for c in by_class}
         with self.current.log.writing() as (state, said):
             own = {k.rule.condition: k for k in state.rules if _function(k.rule.condition) == name}
@@ -117,9 +148,9 @@ def vote_matrix(current: Current, numbered: Sequence[str] | None) -> np.ndarray:
         raise IntervalError(f"The class {quote(min(missing))} has no number. List every class.")
     rules = [known.rule for known in state.rules if known.in_use]
     now = current.able(*(rule.condition for rule in rules), whole=True)
-    size = len(now.corpus)
+    size = len(now.corpus.of_row)
     columns: dict[Any, np.ndarray] = defaultdict(lambda: np.full(size, ABSTAIN, np.int16))
     for rule in rules:
         column = columns[_function(rule.condition) or rule]
-        column[now.match(rule.condition)] = order.index(rule.label)
-    return np.array(list(columns.values()), np.int16).reshape(-1, size).T[now.corpus.of_row]
+        column[now.rows(rule.condition)] = order.index(rule.label)
+    return np.array(list(columns.values()), np.int16).reshape(-1, size).T

@@ -8,7 +8,8 @@ import numpy as np
 
 from interval.history.classes import Classes
 from interval.rules import Condition, Rule, parse_condition
-from interval.rules.language import predicates
+from interval.rules.binding import can_bind
+from interval.rules.language import uses
 from interval.rules.wording import Segment
 from interval.store.sessions import QueryRow
 from interval.teaching.groups import Group, group_of
@@ -35,6 +36,7 @@ class Preview:
     estimated: bool  # scaled up from the texts indexed so far
     examples: list[Example]
     by_meaning: bool  # a model judges the match, so the rule's words may not be there
+    can_bind: bool  # an exported model can check it; if not, even "always" only guides
 
 
 def preview(now: Snapshot, condition: Condition, label: str | None) -> Preview:
@@ -42,9 +44,9 @@ def preview(now: Snapshot, condition: Condition, label: str | None) -> Preview:
     random = np.random.default_rng([now.seed, zlib.crc32(condition.key.encode())])
     shown = random.choice(docs, min(_EXAMPLES, len(docs)), replace=False).tolist()
     examples = [Example(**now.excerpt(doc, condition)) for doc in shown]
-    by_meaning = any(part.kind in ("prompt", "like") for part in predicates(condition))
+    kinds = {"by_meaning": uses(condition, "prompt", "like"), "can_bind": can_bind(condition)}
     sentence = now.sentence(condition, label)
-    return Preview(sentence, **now.coverage(condition), examples=examples, by_meaning=by_meaning)
+    return Preview(sentence, **now.coverage(condition), examples=examples, **kinds)
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ class Query:
     example_ids: list[int] = field(default_factory=list)
     examples: list[str] = field(default_factory=list)  # the rule's matches, or the text's group
     preview: Preview | None = field(default=None, repr=False)
+    alternatives: list[Rule] = field(default_factory=list)  # more rules found in `text`, best first
+    cells: dict[str, str] = field(default_factory=dict)  # the text's columns that rules decide by
     # The classes when it was shown, and among many of them, the names to list first.
     classes: Classes = field(default_factory=Classes, repr=False, compare=False)
     likely: list[str] = field(default_factory=list, repr=False, compare=False)
@@ -86,6 +90,7 @@ class Query:
             about = "about " * self.preview.estimated
             title = f"{_html(self.sentence, 'b')} ({about}{self.coverage:,} texts)"
             items = [_html(example.excerpt, "mark") for example in self.preview.examples]
+            items += [f"Or: {rule._repr_html_()}" for rule in self.alternatives]
         elif self.kind == "group":
             title, items = "Which rule covers these texts?", list(map(escape, self.examples))
         else:
@@ -113,12 +118,20 @@ def present(now: Snapshot, row: QueryRow, cost: float) -> Query:
     ids, texts = corpus.first_row[row.docs].tolist(), [corpus.texts[doc] for doc in row.docs]
     about = (row.id, row.kind, cost, ids[0] if ids else None, texts[0] if texts else None)
     if row.condition is None:
-        group = group_of(now, row.docs) if row.kind == "group" and isinstance(now, Fitted) else None
         return Query(
-            *about, None, None, ids, texts, None, classes, _likely(now, row.docs[0]), group
+            *about,
+            example_ids=ids,
+            examples=texts,
+            cells={name: corpus.column(name)[ids[0]] for name in now.state.columns},
+            classes=classes,
+            likely=_likely(now, row.docs[0]),
+            group=group_of(now, row.docs)
+            if row.kind == "group" and isinstance(now, Fitted)
+            else None,
         )
-    rule = Rule(parse_condition(row.condition), classes.of(row.class_id).name)
-    shown = preview(now, rule.condition, rule.label)
+    label = classes.of(row.class_id).name
+    rule, *others = (Rule(parse_condition(c), label) for c in (row.condition, *row.alternatives))
+    shown = preview(now, rule.condition, label)
     ids = [example.text_id for example in shown.examples]
     texts = [corpus.texts[corpus.doc(text_id)] for text_id in ids]
-    return Query(*about, rule, rule.label, ids, texts, shown, classes)
+    return Query(*about, rule, label, ids, texts, shown, others, classes=classes)

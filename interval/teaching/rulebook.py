@@ -31,6 +31,11 @@ class Rulebook(Sequence[Rule]):
     def known(self) -> list[KnownRule]:
         return self._log.state().rules
 
+    @property
+    def columns(self) -> list[str]:
+        """Those that binding rules read."""
+        return self._log.state().columns
+
     def __iter__(self) -> Iterator[Rule]:
         return (known.rule for known in self.known if known.in_use)
 

@@ -146,7 +146,8 @@ class Session:
         rule: str | Rule | Condition | None = None,
     ) -> None:
         """Give a text's `label`, or a rule's `verdict`. With a verdict, `label` names another class
-        and `rule` an edited rule. A group takes a `rule`. The same answer twice is charged once."""
+        and `rule` an alternative or an edited rule; "none" says that no phrase on offer decided
+        the text. A group takes a `rule`. The same answer twice is charged once."""
         row = self._row(query)
         self._record(row, self._answer(self._current.snapshot(), row, label, verdict, rule))
 
@@ -154,7 +155,7 @@ class Session:
         """Pass over a query, free of charge. This expert is not asked it again."""
         row = self._row(query)
         doc = None if row.kind == "rule" else row.docs[0]
-        self._record(row, ev.Skipped(doc=doc, condition=row.condition))
+        self._record(row, ev.Skipped(doc=doc, condition=row.condition, passed=_offers(row)))
 
     def write(
         self, rule: str | Rule, seconds: float | None = None, label: str | int | None = None
@@ -192,6 +193,8 @@ class Session:
                 raise IntervalError(f"Query {row.id} asks for a text's class. Give a label alone.")
             kind = ev.Audited if self.options.audit else ev.Labelled
             return kind(doc=row.docs[0], class_id=named(label).id)
+        if verdict == "none" and row.kind == "rule" and row.docs and rule is None:
+            return ev.Unexplained(doc=row.docs[0], class_id=row.class_id or 0, passed=_offers(row))
         if verdict not in ev.GRADES and not (row.kind == "group" and verdict is None):
             raise unknown("verdict", verdict, ev.GRADES)
         source = row.condition if rule is None else rule
@@ -200,12 +203,16 @@ class Session:
         label = parse(source)[1] if label is None else label
         # "No" is about the class that was offered, unless the rule itself was rewritten.
         keep = row.kind == "rule" and (label is None or (verdict == "no" and rule is None))
+        condition = str(now.condition(source))
+        offered = condition in (row.condition, *row.alternatives)
         judged = ev.Judged(
-            condition=str(now.condition(source)),
+            condition=condition,
             class_id=row.class_id or 0 if keep else named(label).id,
             verdict=verdict or "written",
-            offered=row.class_id if rule is None else None,
-            asked=None if rule is None else row.condition,
+            offered=row.class_id if offered else None,
+            asked=None if offered else row.condition,
+            # Taking one rule says nothing against the alternatives, which may come again.
+            passed=_offers(row)[: None if verdict == "no" else 1],
         )
         return replace(judged, verdict=verdict or _verdict_so_far(now.state, judged) or "written")
 
@@ -260,6 +267,11 @@ class Session:
                 proxy.answer(query, **fields)
 
 
+def _offers(row: QueryRow) -> tuple[tuple[str, int], ...]:
+    conditions = filter(None, (row.condition, *row.alternatives))
+    return tuple((condition, row.class_id or 0) for condition in conditions)
+
+
 def _verdict_so_far(state: State, written: ev.Judged) -> str | None:
     """Writing a rule that is known leaves its verdict and its switch as they are."""
     known = state.rule_of(written)
@@ -274,4 +286,8 @@ def _verdict_so_far(state: State, written: ev.Judged) -> str | None:
 def _gist(answer: ev.Answer, state: State) -> tuple[Any, ...]:
     """Equal for two answers that say the same."""
     name = state.name(answer) if isinstance(answer, ev.Label | ev.Judged) else None
-    return name, *((answer.condition, answer.verdict) if isinstance(answer, ev.Judged) else ())
+    return (
+        type(answer),
+        name,
+        *((answer.condition, answer.verdict) if isinstance(answer, ev.Judged) else ()),
+    )

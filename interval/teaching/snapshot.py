@@ -1,7 +1,8 @@
 """A project at one moment. Views and the choice of a query read this, and nothing that moves."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,9 @@ from interval.errors import IntervalError
 from interval.features.pool import Pool
 from interval.features.settings import Settings
 from interval.history.events import Skipped
+from interval.history.known import KnownRule
 from interval.history.state import State
-from interval.rules import Condition, Rule, matching, parse_condition, wording
+from interval.rules import Condition, Rule, binding, matching, parse_condition, wording
 from interval.rules.wording import Segment
 from interval.selection.turn import Fit
 
@@ -27,11 +29,19 @@ class Snapshot:
     hurried: bool = False  # match in the pool, rather than wait for the words of every text
 
     @property
+    def parts(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @property
     def partial(self) -> bool:
         """Whether some texts are not in the pool."""
         return len(self.pool or ()) < len(self.corpus)
 
     def faults(self, condition: Condition) -> str:
+        try:
+            matching.check_columns(condition, self.corpus)
+        except IntervalError as error:
+            return str(error)
         return matching.faults(condition, self.settings, self.state.function_votes)
 
     def condition(self, given: str | Rule | Condition) -> Condition:
@@ -50,10 +60,44 @@ class Snapshot:
         )
 
     def match(self, condition: Condition, among: Texts | None = None) -> np.ndarray:
-        """Its docs. A rule that is not in use may have lost its model, and then matches none."""
+        """The docs in any of whose rows it holds. A rule that has lost its model matches none."""
         if self.faults(condition) or (not self.pool and matching.needs_models(condition)):
             return np.zeros(0, np.int32)
-        return matching.match(condition, among or self.among(condition), self.state.function_votes)
+        if matching.by_row(condition):
+            return np.unique(self.corpus.of_row[self.rows(condition, among)])
+        return matching.match(condition, among or self.among(condition))
+
+    def rows(self, condition: Condition, among: Texts | None = None) -> np.ndarray:
+        """The ids of the rows that it holds for."""
+        if self.faults(condition) or not matching.by_row(condition):
+            return self.corpus.rows(self.match(condition, among))
+        among, votes = among or self.among(condition), self.state.function_votes
+        return np.flatnonzero(matching.match_rows(condition, self.corpus, among, votes))
+
+    def count(self, condition: Condition) -> int:
+        """How many rows that is."""
+        if matching.by_row(condition):
+            return len(self.rows(condition))
+        return int(self.corpus.repeats[self.match(condition)].sum())
+
+    def binding(self) -> list[KnownRule]:
+        """The rules that bind. Where two disagree, the first wins: the one that matches fewer rows,
+        since it is the exception, or else the newer."""
+        rules = [known for known in self.state.rules if known.binds]
+        return sorted(rules, key=lambda known: (self.count(known.rule.condition), -known.id))
+
+    @cached_property
+    def decided(self) -> np.ndarray:
+        """The pool's docs whose every row gets its class from a rule."""
+        rules = tuple(known.rule for known in self.state.rules if known.binds)
+        if not (rules and (pool := self.pool)):
+            return np.zeros(0, int)
+
+        def find() -> np.ndarray:
+            free = self.corpus.of_row[binding.deciding(rules, self.corpus, pool) < 0]
+            return np.flatnonzero(np.bincount(free, minlength=len(pool))[: len(pool)] == 0)
+
+        return pool.memo(("decided", rules, len(self.corpus.of_row)), find)
 
     def match_all(
         self, conditions: Sequence[Condition], among: Texts | None = None
@@ -65,27 +109,33 @@ class Snapshot:
         """The rows that it matches: their number and share, and whether those are `estimated`
         from the texts indexed so far."""
         scale = len(self.corpus) / len(self.among(condition))
-        rows = round(int(self.corpus.repeats[self.match(condition)].sum()) * scale)
+        rows = round(self.count(condition) * scale)
         share = min(1, rows / len(self.corpus.of_row))
         return {"coverage": rows, "share": share, "estimated": scale > 1}
 
-    def closed(self, skips: Iterable[Skipped]) -> frozenset[int]:
-        """The docs that need no asking about."""
+    def closed(self, skips: Iterable[Skipped], audit: bool = False) -> frozenset[int]:
+        """The docs that need no asking about. An audit also checks those that rules decide."""
         skipped = (skip.doc for skip in skips if skip.doc is not None)
-        return self.corpus.empty.union(self.state.labels, self.state.audited, skipped)
+        decided = () if audit else self.decided.tolist()
+        return self.corpus.empty.union(self.state.labels, self.state.audited, skipped, decided)
 
     def sentence(self, condition: Condition, label: str | None) -> list[Segment]:
-        """A rule in plain words, as in "Texts that mention *prime minister* are *World*"."""
-        said = [("Texts that ", False), *wording.describe(condition, self.settings.templates)]
-        return [*said, (" are ", False), (label, True)] if label else said
+        return wording.sentence(condition, label, self.settings.templates)
+
+    def spans(self, doc: int, condition: Condition) -> list[tuple[int, int]]:
+        """Where in a doc the things that a condition looks for start and end."""
+        return wording.evidence(condition, self.among(condition), doc)
 
     def excerpt(
         self, doc: int, condition: Condition | None = None, width: int = 280
     ) -> dict[str, Any]:
         """A doc's `text_id`, and an `excerpt` in which a condition's evidence is marked."""
-        spans = wording.evidence(condition, self.among(condition), doc) if condition else []
+        spans = self.spans(doc, condition) if condition else []
         excerpt = wording.marked(self.corpus.texts[doc], spans, width)
-        return {"text_id": int(self.corpus.first_row[doc]), "excerpt": excerpt}
+        row = self.corpus.first_row[doc]
+        if condition and matching.by_row(condition):
+            row = next(row for row in self.rows(condition) if self.corpus.of_row[row] == doc)
+        return {"text_id": int(row), "excerpt": excerpt}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -94,3 +144,4 @@ class Fitted(Snapshot):
 
     pool: Pool
     fit: Fit
+    unlearned: int = 0  # labels that were left out, so as not to wait for their texts to be encoded

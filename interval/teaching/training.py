@@ -14,10 +14,12 @@ from interval.atomic import replacing
 from interval.errors import IntervalError, Unavailable
 from interval.features.encoder import Encoder
 from interval.features.pool import Encoded, Pool
+from interval.rules.binding import can_bind
+from interval.rules.language import uses
 from interval.selection.turn import Fit
 from interval.students import export
 from interval.students.audit import Audit
-from interval.students.model import BATCH, Decisions, Model
+from interval.students.model import BATCH, Decisions, Model, Said, fingerprint
 from interval.students.tokens import Vocabulary
 from interval.teaching.snapshot import Snapshot
 
@@ -32,30 +34,37 @@ class Trained(Snapshot):
     pool: Pool
     model: Model
     stale: bool = False
-    overview: Decisions | None = None  # of every doc of the pool, without the probabilities
+    overview: Decisions | None = None  # of every row, with no class for those not in the pool
 
-    def decide(self, docs: Sequence[int] | np.ndarray, recheck: bool = True) -> Decisions:
-        """`model.decide` for the project's own docs, from their features where it can."""
-        docs, reader = np.asarray(docs, np.int64), self.model.reader
-        texts = [self.corpus.texts[doc] for doc in docs.tolist()]
-        if not (isinstance(reader, Encoder) and reader.folder == self.pool.encoder.folder):
-            return self.model.decide(texts)
-        most = recheck * _RECHECKED * BATCH // max(len(self.pool), BATCH)
-        return self.model.decide(texts, lambda batch: self.pool.encoded(docs[batch]), most)
+    def decide(
+        self, rows: Sequence[int] | np.ndarray, recheck: bool = True, with_probs: bool = False
+    ) -> Decisions:
+        """`model.decide` for the project's own rows, from their features where it can."""
+        reader = self.model.reader
+        shared = isinstance(reader, Encoder) and reader.folder == self.pool.encoder.folder
+        most = recheck * _RECHECKED * BATCH // max(len(self.pool), BATCH) if shared else None
+        encoded = self.pool.encoded if shared else None
+        return self.model.decide(self.corpus, np.asarray(rows, int), encoded, most, with_probs)
 
     def survey(self) -> Decisions:
         """The `overview`. It is redone after every answer, so close calls are not rechecked."""
-        docs = np.arange(len(self.pool))
-        parts = (
-            self.decide(batch, False) for batch in np.array_split(docs, len(docs) // BATCH + 1)
+        size, ruled = len(self.corpus.of_row), self.model.ruled(self.corpus) >= 0
+        rows = np.flatnonzero((self.corpus.of_row < len(self.pool)) | ruled)
+        whole = Decisions(
+            np.full(size, None),
+            np.full(size, np.nan),
+            np.zeros(size, bool),
+            np.full(size, -1),
+            np.zeros((size, 0)),
         )
-        labels, confidence = zip(*((part.labels, part.confidence) for part in parts), strict=True)
-        return Decisions(np.concatenate(labels), np.concatenate(confidence), np.zeros(0))
+        for name, values in vars(self.decide(rows, False)).items():
+            getattr(whole, name)[rows] = values
+        return whole
 
     def audit(self) -> Audit:
         """The student's score on the audit labels, which it has never been trained on."""
         state = self.state
-        predicted = self.decide(list(state.audited)).labels.tolist()
+        predicted = self.decide(self.corpus.first_row[list(state.audited)]).labels.tolist()
         return Audit.of(
             state.classes.names, predicted, list(map(state.name, state.audited.values()))
         )
@@ -101,6 +110,19 @@ def train(now: Snapshot, fit: Fit, kind: str, folder: Path, text_columns: list[s
         export.copy_encoder(pool.encoder.folder, folder / export.ENCODER)
     else:
         head = train_head(*taught)
-    model = Model(fit.evidence.classes, head, reader)
-    model.text_columns = text_columns
+    model = Model(fit.evidence.classes, head, reader, _said(now), text_columns)
     export.save(model, folder, with_encoder=False)
+
+
+def _said(now: Snapshot) -> Said:
+    state, texts = now.state, now.corpus.texts
+    guiding = [known.rule for known in state.rules if known.in_use and not known.binds]
+    return Said(
+        [known.rule for known in now.binding()],
+        [
+            rule
+            for rule in guiding
+            if can_bind(rule.condition) and not uses(rule.condition, "column")
+        ],
+        {fingerprint(texts[doc]): state.name(label) for doc, label in state.labels.items()},
+    )

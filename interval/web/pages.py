@@ -42,6 +42,7 @@ def _frame() -> dict[str, Any]:
         "caller": caller(),
         "project_name": workspace().folder.name,
         "menu": allowed if workspace().has_project else [],
+        "rule_columns": workspace().columns,
         "upload_limit": limits.UPLOAD_BYTES,
     }
 

@@ -49,6 +49,10 @@ class Workspace:
     def model(self) -> interval.Model:
         return self._exported if self.is_model else self.project.model()
 
+    def columns(self) -> list[str]:
+        """Those that the model's rules read. A project need not train one to know."""
+        return self._exported.columns if self.is_model else self.project.rules.columns
+
     def start(self) -> None:
         """Begin the work that the first request would otherwise wait for."""
         if self.is_model or self.has_project:

@@ -65,7 +65,8 @@ def _mine(fit: Fit, turn: Turn, doc: int, label: int, _instead: int | None) -> A
     count, sizes = candidates.totals(labelled), candidates.totals(np.ones_like(right))
     precision = candidates.totals(right) / np.maximum(count, 1)
     ranked = np.lexsort((-sizes, -count, -precision))
-    return candidates.first_new(ranked[precision[ranked] >= PRECISION], label, turn)
+    condition = candidates.first_new(ranked[precision[ranked] >= PRECISION], label, turn)
+    return AskRule(condition, label, doc) if condition else None
 
 
 def ask(fit: Fit, turn: Turn) -> Proposal | None:

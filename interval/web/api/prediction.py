@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from interval import limits
+from interval.review import TextExplanation
 from interval.web.api.routes import Routes
 from interval.web.schemas import Body, Reply
 from interval.web.workspace import workspace
@@ -10,33 +11,60 @@ from interval.web.workspace import workspace
 routes = Routes("prediction")
 
 
+Cell = str | int | float | bool | None
+
+
 class Texts(Body):
     texts: list[str] = Field(max_length=1000)
+    columns: dict[str, list[Cell]] | None = Field(
+        None, description="For rules that read columns: each one's cells, in the order of `texts`."
+    )
+
+
+class Text(Body):
+    text: str
+    columns: dict[str, Cell] | None = None
 
 
 class Prediction(Reply):
     label: str
     confidence: float
     probabilities: dict[str, float]
+    source: str  # what decided: a "label", a "rule" or the "model"
 
 
 class Predictions(Reply):
     predictions: list[Prediction]
+    unchecked: list[str]  # columns that rules read; without `columns`, those rules are passed over
+
+
+def _check_length(*texts: str) -> None:
+    longest = max(map(len, texts), default=0)
+    limits.check("A text", longest, limits.TEXT_CHARACTERS, "characters", "Shorten it.")
 
 
 @routes.on("post", "/predict")
 def predict(body: Texts) -> Predictions:
     """Classify texts. A project's model first catches up with every answer."""
-    longest = max(map(len, body.texts), default=0)
-    limits.check("A text", longest, limits.TEXT_CHARACTERS, "characters", "Shorten it.")
+    _check_length(*body.texts)
     model = workspace().model()
-    decided, names = model.decide(body.texts), model.classes_.tolist()
-    rows = zip(decided.labels, decided.confidence, decided.probs.round(4).tolist(), strict=True)
+    decided, names = model.decide(model.rows(body.texts, body.columns)), model.classes_.tolist()
     return Predictions(
         predictions=[
             Prediction(
-                label=label, confidence=sure, probabilities=dict(zip(names, row, strict=True))
+                label=decided.labels[at],
+                confidence=decided.confidence[at],
+                probabilities=dict(zip(names, probs, strict=True)),
+                source=decided.source(at),
             )
-            for label, sure, row in rows
-        ]
+            for at, probs in enumerate(decided.probs.round(4).tolist())
+        ],
+        unchecked=model.columns if body.columns is None else [],
     )
+
+
+@routes.on("post", "/explain")
+def explain(body: Text) -> TextExplanation:
+    """The label or rule that decides any text's class, or else the words that weigh most."""
+    _check_length(body.text)
+    return workspace().model().explain(body.text, body.columns)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from interval import Query, Session
+from interval import Query, Rule, Session
 from interval.project import Example, Group, Project, Segment
 from interval.review.given import Answer, describe_answer
 from interval.web.schemas import Reply
@@ -34,6 +34,15 @@ class TextGroup(Reply):
     suggestions: list[Suggestion]
 
 
+class Offer(Reply):
+    """A rule found in the query's text."""
+
+    rule: str
+    condition: str
+    words: list[Segment]  # what follows "Texts that"
+    spans: list[tuple[int, int]]  # where its evidence is in the text, in code points
+
+
 class Question(Reply):
     """`kind` is instance (a text's class), rule (a verdict) or group (a rule to write)."""
 
@@ -53,6 +62,10 @@ class Question(Reply):
     coverage: int | None = None
     estimated: bool = False  # the coverage is scaled up from the texts indexed so far
     by_meaning: bool = False  # a model judges the match, so the rule's words may not be there
+    can_bind: bool = False  # "always" would give every match the class; otherwise it guides
+    spans: list[tuple[int, int]] = []  # as in `alternatives`
+    alternatives: list[Offer] = []  # up to seven more rules for the class, best first
+    cells: dict[str, str] = {}  # the text's columns that rules decide by
     examples: list[Example] = []  # a random sample of the rule's matches
     group: TextGroup | None = None
 
@@ -88,13 +101,20 @@ def describe_group(project: Project, group: Group) -> TextGroup:
     )
 
 
+def _offer(project: Project, query: Query, rule: Rule) -> Offer:
+    now, condition = project.current.snapshot(), rule.condition
+    spans = [] if query.text_id is None else now.spans(now.corpus.doc(query.text_id), condition)
+    words = now.sentence(condition, None)[1:]
+    return Offer(rule=str(rule), condition=str(condition), words=words, spans=spans)
+
+
 def describe_query(project: Project, session: Session, query: Query) -> Question:
-    shared = ("id", "kind", "cost", "text_id", "text", "label", "likely")
+    shared = ("id", "kind", "cost", "text_id", "text", "label", "likely", "cells")
     fields: dict[str, Any] = {name: getattr(query, name) for name in shared}
     if query.rule and query.preview:
         fields |= vars(query.preview) | {
-            "rule": str(query.rule),
-            "condition": str(query.rule.condition),
+            **dict(_offer(project, query, query.rule)),
+            "alternatives": [_offer(project, query, rule) for rule in query.alternatives],
             "class_id": query.classes.named(query.label).id,
         }
     elif query.group:

@@ -4,11 +4,12 @@ from typing import Literal
 
 from flask_openapi3 import FileStorage
 from pydantic import BaseModel, Field
+from werkzeug.exceptions import Forbidden
 
 from interval.project import KnownRule
 from interval.review import Page, drafts, rule_report
 from interval.review.rule_report import RuleRow
-from interval.web.access import Who
+from interval.web.access import Who, caller
 from interval.web.api.questions import TextGroup, describe_group
 from interval.web.api.routes import Routes
 from interval.web.schemas import Body, ById, Paging, Reply, WithClass
@@ -26,6 +27,10 @@ class NewRule(WithClass):
     seconds: float | None = Field(None, ge=0, le=10**6, description="How long it took to write.")
 
 
+class OwnRule(NewRule):
+    verdict: Verdict = "written"
+
+
 class RuleChange(WithClass):
     rule: str | None = None
     verdict: Verdict | None = None
@@ -36,6 +41,7 @@ class FormPart(Body):
     form: str
     value: str
     negated: bool = False
+    column: str | None = None
 
 
 class Trial(WithClass):
@@ -68,6 +74,13 @@ class Forms(Reply):
     forms: list[drafts.Form]
 
 
+def permitted(rule: str) -> str:
+    """Matches would tell an invited expert what is in columns that she is not shown."""
+    if not caller().is_owner and drafts.reads_columns(rule):
+        raise Forbidden("Only the project's owner can write rules about other columns.")
+    return rule
+
+
 def _saved(known: KnownRule) -> SavedRule:
     return SavedRule(
         id=known.id, rule=str(known.rule), verdict=known.verdict, enabled=known.enabled
@@ -81,9 +94,11 @@ def list_rules(query: Paging) -> Page[RuleRow]:
 
 
 @routes.on("post", "/rules")
-def add_rule(body: NewRule) -> SavedRule:
-    """Add a rule outside any budget. One that is known already keeps its verdict and switch."""
-    return _saved(project().rules.add(body.rule, seconds=body.seconds, label=body.chosen))
+def add_rule(body: OwnRule) -> SavedRule:
+    """Add a rule outside any budget. Without a verdict, one that is known stays as it is."""
+    return _saved(
+        project().rules.add(body.rule, body.verdict, seconds=body.seconds, label=body.chosen)
+    )
 
 
 @routes.on("patch", "/rules/<int:id>")
@@ -106,13 +121,13 @@ def preview_rule(body: Trial) -> drafts.Draft:
     """What a rule would match. Nothing is saved."""
     parts = [drafts.Part(**dict(part)) for part in body.parts]
     rule = drafts.assemble(project(), parts, body.joint) if body.rule is None else body.rule
-    return drafts.try_rule(project(), rule, body.chosen, body.text_ids)
+    return drafts.try_rule(project(), permitted(rule), body.chosen, body.text_ids)
 
 
 @routes.on("get", "/rules/forms", Who.EXPERTS)
 def list_forms() -> Forms:
     """The kinds of condition that a preview's `parts` can have, in plain words."""
-    return Forms(forms=drafts.forms(project()))
+    return Forms(forms=drafts.forms(project(), caller().is_owner))
 
 
 @routes.on("get", "/group", Who.EXPERTS)

@@ -10,7 +10,7 @@ from interval.review import Page
 from interval.web.access import Who, caller
 from interval.web.api.questions import Question, SessionState, describe_query, describe_session
 from interval.web.api.routes import Routes
-from interval.web.api.rules import NewRule
+from interval.web.api.rules import NewRule, permitted
 from interval.web.schemas import Body, ById, Paging, WithClass
 from interval.web.workspace import project
 
@@ -47,8 +47,10 @@ class Asked(Body):
 class Given(Asked, WithClass):
     """The class is a text's, or another one for a rule."""
 
-    verdict: Literal["always", "usually", "no"] | None = None
-    rule: str | None = Field(None, description="The rule as edited, or as written for a group.")
+    verdict: Literal["always", "usually", "no", "none"] | None = None
+    rule: str | None = Field(
+        None, description="An alternative, the rule as edited, or as written for a group."
+    )
 
 
 class Undo(Body):
@@ -99,7 +101,7 @@ def next_query(path: ById) -> Question | None:
 def answer_query(path: ById, body: Given) -> SessionState:
     """Answer a query. The same answer twice is charged once; a different one is a 409."""
     session = _own(path)
-    session.answer(body.query_id, body.chosen, body.verdict, body.rule)
+    session.answer(body.query_id, body.chosen, body.verdict, body.rule and permitted(body.rule))
     return describe_session(project(), session)
 
 
@@ -123,5 +125,5 @@ def undo_answer(path: ById, body: Undo) -> SessionState:
 def write_rule(path: ById, body: NewRule) -> SessionState:
     """Give a rule that was not asked for, at a rule's cost. One already in use is not charged."""
     session = _own(path)
-    session.write(body.rule, body.seconds, body.chosen)
+    session.write(permitted(body.rule), body.seconds, body.chosen)
     return describe_session(project(), session)

@@ -11,6 +11,8 @@ const JOINTS = [
   ["or", "or"],
 ];
 const SYNTAX = 'For example: (ngram("refund") or ngram("invoice")) and not starts("thanks")';
+export const GUIDES = "An exported model cannot check this kind of rule, so it only guides.";
+const BINDS = "Always: every text that matches gets this class";
 const blank = (value = "") => ({ form: "ngram", value, negated: false });
 let knownForms;
 
@@ -28,7 +30,8 @@ function summary(draft) {
 
 /** The controls for one condition. They change `part` in place. */
 function partRow(part, forms, { changed, redraw, remove }) {
-  const choicesOf = (id) => forms.find((form) => form.id === id).choices;
+  const formOf = (id) => forms.find((form) => form.id === id);
+  const choicesOf = (id) => formOf(id).choices;
   const kinds = [
     ...forms.map((form) => [`+${form.id}`, form.words]),
     ...forms.map((form) => [`-${form.id}`, form.negated_words]),
@@ -37,6 +40,7 @@ function partRow(part, forms, { changed, redraw, remove }) {
     const [before, form] = [choicesOf(part.form), target.value.slice(1)];
     Object.assign(part, { form, negated: target.value[0] === "-" });
     if (before !== choicesOf(form)) part.value = Object.keys(choicesOf(form) ?? {})[0] ?? "";
+    part.column = formOf(form).columns ? (part.column ?? formOf(form).columns[0]) : null;
     redraw();
   };
   const oninput = ({ target }) => {
@@ -46,12 +50,25 @@ function partRow(part, forms, { changed, redraw, remove }) {
   const chosen = (part.negated ? "-" : "+") + part.form;
   const choices = choicesOf(part.form);
   const typing = { value: part.value, dir: "auto", autocomplete: "off", autocapitalize: "off" };
+  const columns = part.column && [...new Set([...formOf(part.form).columns, part.column])];
+  const pickColumn = ({ target }) => {
+    part.column = target.value;
+    changed();
+  };
+  const column =
+    columns &&
+    select(
+      columns.map((name) => [name, `in ${name}`]),
+      part.column,
+      { "aria-label": "Column", onchange: pickColumn },
+    );
   return h(
     "div.part",
     select(kinds, chosen, { "aria-label": "Kind of condition", onchange }),
     choices
       ? select(Object.entries(choices), part.value, { "aria-label": "What to look for", oninput })
       : h("input", { "aria-label": "Words to look for", oninput, ...typing }),
+    column,
     remove && button(".quiet", "✕", remove, { "aria-label": "Remove this condition" }),
   );
 }
@@ -199,22 +216,32 @@ export async function ruleEditor(options) {
   return new Editor(knownForms, options).load(options);
 }
 
-/** The editor in a dialog. `save` gets the rule, its class's id and the seconds that it took. */
+/** The editor in a dialog. `save` gets the rule, its class's id and the seconds that it took. With
+ * `mayBind`, the dialog offers to make it bind, and `save` also gets the verdict. */
 export async function editRule(title, options, save, confirm = "Save the rule") {
-  const editor = await ruleEditor(options);
+  const always = h("input", { type: "checkbox" });
+  const [offer, guides] = [h("label.check", always, BINDS), h("p.muted.small", GUIDES)];
+  const onDraft = (draft) => {
+    offer.hidden = draft?.can_bind === false;
+    guides.hidden = !offer.hidden;
+  };
+  onDraft(null);
+  const editor = await ruleEditor({ ...options, onDraft });
   const opened = performance.now();
   const submit = async () => {
-    const { condition, class_id } = await editor.finished();
-    await save({ rule: condition, class_id, seconds: secondsSince(opened) });
+    const { condition, class_id, can_bind } = await editor.finished();
+    const verdict = always.checked && can_bind ? { verdict: "always" } : {};
+    await save({ rule: condition, class_id, seconds: secondsSince(opened), ...verdict });
   };
+  if (options.mayBind) editor.status.before(offer, guides);
   dialog(title, editor.element, { confirm, submit });
   if (options.words) editor.label.focus();
   else editor.focus();
 }
 
 /** What to say after adding a rule. One that was known already has stayed as it was. */
-export function savedWords({ verdict, enabled }) {
-  if (enabled && verdict === "written") return "The rule is saved.";
+export function savedWords({ verdict, enabled }, given = "written") {
+  if (enabled && verdict === given) return "The rule is saved.";
   const state = verdict === "no" ? "rejected" : enabled ? `“${verdict}”` : "switched off";
   return `That rule is known already, and stays ${state}.`;
 }

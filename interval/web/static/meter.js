@@ -10,7 +10,7 @@ function clock(seconds) {
 }
 
 function lastAnswer({ kind, label, verdict, excerpt, sentence }) {
-  const given = { skip: "Skipped", rule: verdict }[kind] ?? label ?? "No label";
+  const given = { skip: "Skipped", none: "No phrase", rule: verdict }[kind] ?? label ?? "No label";
   const about = h("bdi", plain(excerpt ?? sentence ?? []));
   return ["Last: ", h("strong", named(given)), " · ", about];
 }

@@ -26,7 +26,7 @@ function selectedWords(scope) {
 }
 
 /** A button that follows the selection in `scope`. `pick` gets the words, or "" for none. */
-export function selectionOffer(scope, pick, shortcut = null) {
+export function selectionOffer(scope, pick, shortcut = null, invitation = "Select words to make a rule") {
   let words = "";
   const take = () => pick(words);
   // Pressing a button would clear the selection before the click arrives.
@@ -34,7 +34,7 @@ export function selectionOffer(scope, pick, shortcut = null) {
   const element = button(".quiet.offer-rule", "", take, { onmousedown });
 
   function show() {
-    const said = words ? `Make a rule from “${words}”` : "Select words to make a rule";
+    const said = words ? `Make a rule from “${words}”` : invitation;
     fill(element, said, shortcut && key(shortcut)).classList.toggle("chip", Boolean(words));
   }
 

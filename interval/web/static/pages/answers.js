@@ -6,7 +6,13 @@ import { named, number, percent, select, sentence, when } from "../dom.js";
 import { action, notify, saving } from "../feedback.js";
 import { listing } from "../listing.js";
 
-const KINDS = { label: "Label", audit: "Audit label", rule: "Rule", skip: "Skipped" };
+const KINDS = {
+  label: "Label",
+  audit: "Audit label",
+  rule: "Rule",
+  none: "No phrase decided it",
+  skip: "Skipped",
+};
 const VERDICTS = [
   ["always", "Always"],
   ["usually", "Usually"],
@@ -51,7 +57,8 @@ function answer(given) {
   const controls = h(
     "div.row",
     given.verdict && select(verdicts, given.verdict, verdict),
-    given.kind !== "skip" && classSelect(classes, given.label, label, !given.label && "No label"),
+    !["skip", "none"].includes(given.kind) &&
+      classSelect(classes, given.label, label, !given.label && "No label"),
     button(".quiet", "Take back", takeBack),
   );
   return h("li.item", h("div", said, about), controls);

@@ -1,12 +1,12 @@
 // Searching and filtering the texts, labelling them from the list, and asking why.
 
 import { address, get, getClasses, send } from "../api.js";
-import { shareBars } from "../charts.js";
 import { $, button, chosenId, classSelect, count, excerpt, fill, h } from "../dom.js";
-import { named, percent, sentence, STILL_LEARNING } from "../dom.js";
+import { named, percent, STILL_LEARNING } from "../dom.js";
 import { editRule } from "../editor.js";
 import { action, dialog, saving } from "../feedback.js";
 import { listing } from "../listing.js";
+import { part, reasons } from "../reasons.js";
 
 const PAUSE_MS = 150;
 const AGAIN_MS = 1000;
@@ -46,21 +46,15 @@ function narrow(changes, remember = "pushState") {
   load(0);
 }
 
-function reasons(why) {
-  const part = (title, items, none) =>
-    h("div.stack.tight", h("h3", title), items.length ? h("ul.examples", items) : h("p", none));
+function explanation(why) {
   const neighbour = (text) => h("li", excerpt(text.excerpt), h("span.tag.good", named(text.label)));
   const region = { tabindex: 0, role: "region", "aria-label": "The whole text" };
+  const nearest = why.nearest.length > 0 && h("ul.examples", why.nearest.map(neighbour));
   return [
     h("div.scroll", region, excerpt(why.marked)),
     why.stale && h("p.banner.small", { role: "status" }, STILL_LEARNING),
-    h("div.stack.tight", h("h3", "The model’s view"), shareBars(why.likeliest)),
-    part(
-      "Rules that match it",
-      why.rules.map((rule) => sentence(rule.sentence, "li")),
-      "None.",
-    ),
-    part("Nearest labelled texts", why.nearest.map(neighbour), "None yet."),
+    reasons(why.decided_by, why),
+    nearest && part("Nearest labelled texts", nearest),
   ];
 }
 
@@ -71,7 +65,7 @@ async function explain(textId) {
   const box = dialog(title(first), content);
 
   function show(why) {
-    fill(content, reasons(why));
+    fill(content, explanation(why));
     box.ariaLabel = box.querySelector("h2").textContent = title(why);
     if (why.stale) setTimeout(() => box.open && get(`texts/${textId}`).then(show), AGAIN_MS);
   }
@@ -95,10 +89,11 @@ function item(text) {
     $("#main").focus();
     scrollTo(0, 0);
   };
+  const sure = text.decided_by === "model" && `, ${percent(text.confidence)}`;
   const about = h(
     "p.meta",
     text.predicted &&
-      h("span.tag", "model: ", named(text.predicted), `, ${percent(text.confidence)}`),
+      h("span.tag", `${text.decided_by}: `, named(text.predicted), sure),
     h("span", `text ${id}`),
     text.repeats > 1 && h("span", `in ${count(text.repeats, "row")}`),
     SOURCES[text.source] && h("span", SOURCES[text.source]),

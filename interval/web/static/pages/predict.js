@@ -1,18 +1,22 @@
 // The box for trying a text.
 
 import { post } from "../api.js";
-import { shareBars } from "../charts.js";
 import { $, fill, h, named, percent } from "../dom.js";
 import { action } from "../feedback.js";
+import { reasons } from "../reasons.js";
 
 const form = $("#try");
 
 async function classify() {
-  const { predictions } = await post("predict", { texts: [form.elements.text.value] });
-  const [{ label, confidence, probabilities }] = predictions;
-  const likeliest = Object.entries(probabilities).sort(([, a], [, b]) => b - a);
-  const verdict = h("p.sentence", h("strong", named(label)), `, ${percent(confidence)} sure`);
-  fill($("#tried"), h("div.stack.tight", verdict, shareBars(likeliest.slice(0, 5))));
+  const text = form.elements.text.value;
+  const cells = [...form.querySelectorAll("[data-column]")];
+  const columns = Object.fromEntries(cells.map((cell) => [cell.dataset.column, cell.value]));
+  fill($("#tried"));
+  if (!text.trim()) throw new Error("Type a text to classify.");
+  const why = await post("explain", { text, columns });
+  const sure = why.source === "model" && `, ${percent(why.confidence)} sure`;
+  const verdict = h("p.sentence", h("strong", named(why.label)), sure);
+  fill($("#tried"), h("div.stack", verdict, reasons(why.source, why)));
 }
 
 form.addEventListener("submit", action(classify));

@@ -2,12 +2,21 @@
 
 import { address, download, get, getClasses, post, send, upload } from "../api.js";
 import { range } from "../charts.js";
-import { $, button, count, covering, h, percent, select, sentence } from "../dom.js";
-import { editRule, savedWords } from "../editor.js";
+import { $, button, count, covering, h, number, percent, select, sentence } from "../dom.js";
+import { editRule, GUIDES, savedWords } from "../editor.js";
 import { action, notify, saving } from "../feedback.js";
 import { listing } from "../listing.js";
 
 const VERDICTS = { always: "Always", usually: "Usually", no: "Rejected", written: "Written" };
+
+function overruled({ overruled: all, outranked, binds, stale }) {
+  const rivals = binds ? "a narrower rule" : "a rule that binds";
+  const by = [
+    outranked && `${number(outranked)} by ${rivals}`,
+    all > outranked && `${number(all - outranked)} by ${binds ? "labels" : "the model or labels"}`,
+  ];
+  return (by.filter(Boolean).join(", ") || "never") + (stale ? " (updating…)" : "");
+}
 
 function figures(rule) {
   const figure = (name, ...value) => h("div", h("dt", name), h("dd", value));
@@ -18,7 +27,12 @@ function figures(rule) {
     figure("Overlap", percent(rule.overlap)),
     figure("Conflicts", percent(rule.conflicts)),
     figure("Labels agree", rule.labelled ? `${rule.agreeing} of ${rule.labelled}` : "none yet"),
-    figure("Precision", `about ${percent(rule.precision.value)}`, aside(range(rule.precision))),
+    figure("Overruled", rule.overruled === null ? "not known yet" : overruled(rule)),
+    figure(
+      "Precision",
+      rule.precision ? `about ${percent(rule.precision.value)}` : "not known yet",
+      rule.precision && aside(range(rule.precision)),
+    ),
   );
 }
 
@@ -33,7 +47,8 @@ function item(rule) {
     const label = classes.find(({ id }) => id === rule.class_id)?.name;
     await editRule("Edit the rule", { classes, rule: rule.condition, label }, save);
   };
-  const verdict = select(Object.entries(VERDICTS), rule.verdict, {
+  const verdicts = { ...VERDICTS, always: rule.can_bind ? "Always" : "Nearly always" };
+  const verdict = select(Object.entries(verdicts), rule.verdict, {
     "aria-label": "Verdict",
     class: "short",
     onchange: saving(rule.verdict, (value) => change({ verdict: value })),
@@ -45,6 +60,8 @@ function item(rule) {
   const about = h(
     "p.meta",
     !rule.enabled && h("span.tag", "Off"),
+    rule.binds && h("span.tag.good", "Binds"),
+    rule.enabled && !rule.binds && rule.verdict !== "no" && h("span.tag", "Guides"),
     h("span", "by ", h("bdi", rule.expert), rule.seconds != null && ` in ${rule.seconds} s`),
     h("code", rule.condition),
   );
@@ -59,6 +76,7 @@ function item(rule) {
     "li.stack.tight",
     h("div.item", h("div", sentence(rule.sentence), about), controls),
     figures(rule),
+    rule.verdict === "always" && !rule.can_bind && h("p.muted.small", GUIDES),
     rule.contradicted && h("p.banner.warn.small", `${warning} Narrow it, or switch it off.`),
   );
 }
@@ -66,12 +84,12 @@ function item(rule) {
 const load = listing($("#rules"), {
   fetchPage: (paging) => get("rules", paging),
   item,
-  unfinished: ({ items }) => items.some((rule) => rule.estimated),
+  unfinished: ({ items }) => items.some((rule) => rule.estimated || rule.stale),
   empty: "No rules yet. They come up as you teach, and you can write or import your own.",
 });
 
 async function add(rule) {
-  notify(savedWords(await post("rules", rule)));
+  notify(savedWords(await post("rules", rule), rule.verdict));
   await load(0);
 }
 
@@ -85,7 +103,7 @@ async function importFile({ target: input }) {
 
 $("#new").addEventListener(
   "click",
-  action(async () => editRule("New rule", { classes: await getClasses() }, add)),
+  action(async () => editRule("New rule", { classes: await getClasses(), mayBind: true }, add)),
 );
 $("#import").addEventListener("click", () => $("#rule-file").click());
 $("#rule-file").addEventListener("change", action(importFile));

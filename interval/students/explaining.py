@@ -1,0 +1,111 @@
+"""Why a model gives a text its class."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import logsumexp
+
+from interval.corpus.words import located_words
+from interval.rules import Rule, binding, wording
+from interval.rules.wording import Segment
+from interval.students.model import Model
+
+_LIKELIEST, _SHOWN, _LEAST_WEIGHT = 5, 6, 0.05
+# Leaving a word out takes a pass over the text, so a long one gets fewer: all read about so much.
+_CHARACTERS_READ, _MOST_TRIED, _READ = 20_000, 40, 2_500
+
+
+@dataclass(frozen=True)
+class Reason:
+    """A rule that holds for the text."""
+
+    rule: str
+    label: str
+    sentence: list[Segment]
+    binds: bool
+    overruled: bool  # the text got another class
+
+
+@dataclass(frozen=True)
+class TextExplanation:
+    label: str
+    confidence: float
+    source: str  # what decided: a "label", a "rule" or the "model"
+    rule: str | None  # the one that did
+    words: list[tuple[str, float]]  # if the model did: how far each raises the class's log odds
+    rules: list[Reason]
+    likeliest: list[tuple[str, float]]
+
+    def __str__(self) -> str:
+        words = ", ".join(word for word, _ in self.words) or "the text as a whole"
+        why = {"label": "this text was labelled so", "rule": f"by the rule {self.rule}"}
+        said = why.get(self.source, f"{self.confidence:.0%} sure, most of all from {words}")
+        overruled = "".join(f". Overruled: {each.rule}" for each in self.rules if each.overruled)
+        return f"{self.label}: {said}{overruled}"
+
+
+def weighty_words(model: Model, text: str, label: str) -> list[tuple[str, float]]:
+    """The words without which the student would be least sure of this class."""
+    text, at = text[:_READ], model.classes_.tolist().index(label)
+    places: dict[str, list[tuple[int, int]]] = {}
+    for word, start, stop in located_words(text):
+        if any(map(str.isalnum, word)) or not word.isascii():
+            places.setdefault(word, []).append((start, stop))
+
+    def odds(texts: list[str]) -> np.ndarray:
+        scores = model.scores(texts)
+        return scores[:, at] - logsumexp(np.delete(scores, at, 1), axis=1)
+
+    def without(word: str) -> str:
+        edges = [0, *(edge for place in places[word] for edge in place), len(text)]
+        return "".join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+
+    tried, most = list(places), min(_CHARACTERS_READ // max(1, len(text)), _MOST_TRIED)
+    if len(tried) > most:  # those that point to the class when they stand alone
+        tried = [tried[best] for best in np.argsort(-odds(tried), kind="stable")[:most]]
+    whole, *rest = odds([text, *map(without, tried)]).tolist()
+    weights = [
+        (text[slice(*places[w][0])], round(whole - left, 2))
+        for w, left in zip(tried, rest, strict=True)
+    ]
+    return [
+        pair for pair in sorted(weights, key=lambda p: -p[1])[:_SHOWN] if pair[1] >= _LEAST_WEIGHT
+    ]
+
+
+def likeliest(model: Model, probs: np.ndarray) -> list[tuple[str, float]]:
+    best = [at for at in np.argsort(-probs)[:_LIKELIEST] if probs[at]]
+    return list(zip(model.classes_[best], probs[best].tolist(), strict=True))
+
+
+def explain(model: Model, text: str, columns: Mapping[str, Any] | None) -> TextExplanation:
+    corpus = model.rows([text], None if columns is None else {c: [v] for c, v in columns.items()})
+    decided, said = model.decide(corpus), model.said
+    label, source, first = decided.labels[0], decided.source(0), decided.rules[0]
+
+    def holds(rule: Rule) -> bool:
+        return binding.deciding([rule], corpus, corpus)[0] == 0
+
+    reasons = [
+        Reason(
+            str(rule),
+            rule.label,
+            wording.sentence(rule.condition, rule.label, {}),
+            rule in said.binding,
+            rule.label != label,
+        )
+        for rule in filter(holds, [*said.binding, *said.guiding])
+    ]
+    words = weighty_words(model, corpus.texts[0], label) if source == "model" else []
+    rule = str(said.binding[first]) if first >= 0 else None
+    return TextExplanation(
+        label,
+        float(decided.confidence[0]),
+        source,
+        rule,
+        words,
+        reasons,
+        likeliest(model, decided.probs[0]),
+    )
