@@ -56,34 +56,43 @@ STAND_INS = 256  # texts in doubt that stand for them all when a gain is worked 
 # ---- Choosing rules
 
 RULES_PER_TEXT = 1  # one question offers all of a text's phrases
+PHRASES = 8  # in one question: each has a digit key, and more would take longer to read than a text
 LEAST_MATCHES = 10  # in the sample: a rule with fewer teaches less than a label
+BROAD = 0.01  # the share of texts from which a rule matters to the whole, in a pool of any size
 LEAST_SHARE = 0.6  # of its matches expected to have its class, or it would surely be rejected
+LEAST_CHANGED = 2  # matches that now have another class, or its verdict could change nothing
 LEAST_LEAN = 0.2  # of a predicate towards a class, for a person to see why it is offered
+KINSHIP = 0.6  # a prompt word's matches must be this like the texts that use the word
 PAIR_MARGIN = 0.05  # what a second predicate must add to the share, to be worth reading
-NEAR_REPEAT = 0.7  # the Jaccard similarity from which two rules' matches count as the same
+NEAR_REPEAT = 0.7  # the overlap from which two rules' matches count as the same
 UNMARKED = 0.5  # the rank of a predicate whose evidence cannot be marked: it is harder to judge
 USUAL_ACCEPTANCE = 0.65  # rules are marked down while fewer than this share are accepted
-COHESION = 0.3
-WHOLE_TERM = 0.9
-PHRASES = 8
-BOOSTS = (1.5, 3.0, 5.0, 10.0)
-BOOST_CHANCES = (0.1, 0.03, 0.01, 0.01)
-MORE_POLICIES = 1
-LONG_PHRASE = 0.5
+# A class with this share is near what "usually" means, so a rule for it must be worth far more.
+DOMINANT, DOMINANT_BAR = 0.7, 10
+# After so many texts a first rule is offered, if one is expected to have this share.
+FIRST_RULE, FIRST_SHARE = range(2, 9), 0.8
+WHOLE_TERM = 0.9  # a phrase that is part of one longer phrase this often is only a fragment of it
+COHESION = 0.3  # "top up" is a term if this share of the texts with "top" have it
+
+# ---- Surprises and policies
+
+BOOSTS = (1.5, 3.0, 5.0, 10.0)  # what a phrase may add to a class's log odds; the last is a policy
+BOOST_CHANCES = (0.1, 0.03, 0.01)  # of the first three, for a word: most words add nothing
+# The policies that a task is expected to have, and the fewest common words to spread them over.
+# More would spend labels on testing words in tasks that have none.
+POLICIES, FEWEST_WORDS = 0.6, 60
+LONG_PHRASE = 0.5  # a phrase's chances against a word's: it mostly repeats one of its words
+# The share of the teacher's mistakes that a label mends, as learning curves show it late in a
+# session; and the number of labels up to which it mends at least twice that.
 LABEL_WORTH, EARLY_LABELS = 0.005, 30
-RARITY = 1
-PROBING = 1.0
-ASK_WHY = 1.0
-LIKELY_BAR = 1.0
-LEAST_CHANGED = 2
-DOMINANT = 0.7
-POLICY_SHARE, POLICY_ROUNDS = 0.5, 2
-GUIDING_SHARE = 0.3
-BROAD = 0.01
-POLICY_HOLDS = 0.9
-POLICY_FREEDOM = 5
-VERDICT_SLIP = 0.03
-KINSHIP = 0.6
+VERDICT_SLIP = 0.03  # the share of verdicts taken to be mistakes: a wrong "always" is costly
+SCORED_PROBES = 48  # the texts that best test their words, whose gain is worked out
+# A rule is a policy if the other answers give its class less than this share of its matches. One
+# that guides must be more surprising, since taking jargon for a policy wastes what it could teach.
+POLICY_SHARE, GUIDING_SHARE = 0.5, 0.3
+POLICY_ROUNDS = 2  # of the fit that finds this out, which need not be precise
+POLICY_HOLDS = 0.9  # the share that a guiding policy starts with: the middle of "usually"
+POLICY_FREEDOM = 5  # scales its word in the student, which makes that weight 25 times cheaper
 
 # ---- The student
 

@@ -137,7 +137,7 @@ class Catalogue:
     @property
     def least(self) -> int:
         """The fewest matches that make a rule worth a question."""
-        return int(np.clip(self.matches.shape[1] // 30, 3, tuning.LEAST_MATCHES))
+        return int(np.clip(self.matches.shape[1] * tuning.BROAD, 3, tuning.LEAST_MATCHES))
 
     @cached_property
     def sizes(self) -> np.ndarray:

@@ -6,11 +6,12 @@ import numpy as np
 
 from interval import tuning
 from interval.features.pool import Pool
-from interval.selection import gain, offers, surprise
+from interval.selection import gain, offers
 from interval.selection.asking import open_docs, text_or_rule
 from interval.selection.batchbald import batchbald
 from interval.selection.catalogue import Catalogue
 from interval.selection.clusters import topics
+from interval.selection.surprise import Surprise
 from interval.selection.turn import AskText, Fit, Group, Proposal, Turn
 from interval.teachers.belief import Belief
 from interval.teachers.evidence import Evidence
@@ -66,15 +67,13 @@ def _groups(belief: Posterior, clusters: list[np.ndarray], rng: np.random.Genera
     return [groups[at] for at in np.argsort(-gains, kind="stable")]
 
 
-def _search(evidence: Evidence, belief: Belief, docs: np.ndarray) -> list[Group]:
-    """Now and then, the likeliest texts of a class not yet seen. Ever more rarely, for the pool
-    may have none."""
+def _sought(evidence: Evidence) -> int | None:
+    """Now and then, a class not yet seen. Ever more rarely, for the pool may have none of it."""
     unseen = sorted(set(range(len(evidence.classes))) - supported(evidence))
     turn = isqrt(2 * len(evidence.docs))
     if not unseen or turn < 2 or turn == isqrt(2 * len(evidence.docs) - 2):
-        return []
-    chance = belief.probs(docs)[:, unseen[turn % len(unseen)]]
-    return [tuple(docs[np.argsort(-chance, kind="stable")[: tuning.GROUP]].tolist())]
+        return None
+    return unseen[turn % len(unseen)]
 
 
 def select(pool: Pool, evidence: Evidence, belief: Belief, closed: frozenset[int]) -> list[Group]:
@@ -84,25 +83,32 @@ def select(pool: Pool, evidence: Evidence, belief: Belief, closed: frozenset[int
     if not len(docs):
         return []
     rng = np.random.default_rng([evidence.seed, len(evidence.docs), len(evidence.judgements)])
-    return _search(evidence, belief, docs) + _groups(belief, _clusters(pool, belief, docs), rng)
+    groups = _groups(belief, _clusters(pool, belief, docs), rng)
+    if (sought := _sought(evidence)) is not None:
+        likeliest = np.argsort(-belief.probs(docs)[:, sought], kind="stable")[: tuning.GROUP]
+        groups.insert(0, tuple(docs[likeliest].tolist()))
+    return groups
 
 
 def _probe(fit: Fit, turn: Turn, group: Group) -> Group:
     """The group or, if one is worth more, a text that also tests whether its words are policies."""
-    belief = fit.belief
-    assert isinstance(belief, Posterior)
-    worth = surprise.of_texts(fit, turn) / surprise.label_worth(fit)
+    now = Surprise(fit, turn)
+    worth = now.of_texts() / now.label_worth
     docs = open_docs(fit.pool, turn.closed)
     if docs[-1] >= len(worth) or group[0] >= len(worth):
         return group
-    docs = np.append(group[0], docs[np.argsort(-worth[docs], kind="stable")[: tuning.SCORED_RULES]])
-    gains = gain.of_texts(belief, docs)
-    best = docs[np.argmax(np.minimum(gains / (gains[0] + 1e-12), 1) + tuning.PROBING * worth[docs])]
+    docs = np.append(
+        group[0], docs[np.argsort(-worth[docs], kind="stable")[: tuning.SCORED_PROBES]]
+    )
+    gains = gain.of_texts(now.belief, docs)
+    best = docs[np.argmax(np.minimum(gains / (gains[0] + 1e-12), 1) + worth[docs])]
     return group if best == group[0] else (int(best),)
 
 
 def ask(fit: Fit, turn: Turn) -> Proposal | None:
     proposal = text_or_rule(fit, turn, offers.mine, tuning.RULES_PER_TEXT)
-    if isinstance(proposal, AskText) and turn.rules_wanted:
+    # Every other text only, for the rest must go on finding rare classes and their boundaries.
+    may_probe = turn.rules_wanted and turn.texts_asked % 2 and _sought(fit.evidence) is None
+    if isinstance(proposal, AskText) and may_probe:
         return AskText(_probe(fit, turn, proposal.group))
     return proposal

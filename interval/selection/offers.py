@@ -1,43 +1,40 @@
 """The default recipe's choice of rules around a labelled text.
 
 A rule is offered for one of two reasons. The label was a surprise, and one of the text's phrases
-may explain it. Or the rule probably holds, and its verdict would settle many texts in doubt.
+may explain it. Or the rule probably holds, and its verdict would clear up many texts in doubt.
+Either way, the text's other phrases come with it as alternatives.
 """
 
 import numpy as np
 
 from interval import tuning
 from interval.rules import Condition
-from interval.selection import gain, surprise
-from interval.selection.catalogue import Catalogue
-from interval.selection.mining import Candidates, adds, repeats, unasked
+from interval.selection import gain
+from interval.selection.mining import Candidates, adds, unasked
+from interval.selection.surprise import Surprise
 from interval.selection.turn import AskRule, Fit, Turn
 from interval.teachers.evidence import Evidence
-from interval.teachers.posterior import Posterior
 
 
-def _base_rate(fit: Fit, own: np.ndarray, label: int) -> float:
-    """Labels count too: the teacher is slow to see that one class has nearly all the texts."""
-    labels = fit.evidence.labels
-    return max(own.mean(), (labels == label).sum() / (len(labels) + 1))
-
-
-def _phrases(fit: Fit, turn: Turn, doc: int, label: int) -> tuple[list[Condition], float]:
-    """The doc's new phrases that are most worth a verdict, best first, and their worth in all."""
-    catalogue = Catalogue.of(fit.pool)
-    rows = catalogue.holding(fit.pool, doc)
+def _phrases(now: Surprise, doc: int, label: int) -> tuple[np.ndarray, float]:
+    """The rows of the doc's new phrases that are most worth a verdict, and their worth in all."""
+    catalogue = now.catalogue
+    rows = catalogue.holding(now.fit.pool, doc)
     rows = rows[catalogue.askable(rows) & (catalogue.lengths[rows] > 0)]
-    rows = rows[adds(catalogue.matches[rows].astype(np.float32), label, turn)]
-    worth, harm = surprise.of_phrases(fit, turn, rows, doc, label)
-    chosen: dict[int, Condition] = {}
-    for at in np.argsort(-worth, kind="stable")[: 4 * tuning.PHRASES]:
-        earlier = [catalogue.matches[[rows[each]]].indices for each in chosen]
-        new = unasked(condition := catalogue.predicate(rows[at]), label, turn)
-        if new and len(chosen) < tuning.PHRASES and worth[at] > 0:
-            if not repeats(catalogue.matches[[rows[at]]].astype(np.float32), earlier)[0]:
-                chosen[at] = condition
-    # A mistaken yes goes to the rule on show, which is the first.
-    return list(chosen.values()), float(worth[list(chosen)].sum() - harm[list(chosen)[:1]].sum())
+    rows = rows[adds(catalogue.matches[rows].astype(np.float32), label, now.turn)]
+    worth, harm = now.of_phrases(rows, doc, label)
+    ranked = (at for at in np.argsort(-worth, kind="stable") if worth[at] > 0)
+    best = [at for at in ranked if unasked(catalogue.predicate(rows[at]), label, now.turn)]
+    if not (best := best[: tuning.PHRASES]):
+        return rows[:0], 0
+    # "credit score" goes before "credit", if that is what most texts with "credit" say.
+    covers = catalogue.matches[rows[best]].astype(np.float32)
+    sizes, shared = catalogue.sizes[rows[best]], (covers @ covers[[0]].T).toarray()[:, 0]
+    same = shared >= tuning.NEAR_REPEAT * np.maximum(sizes, sizes[0])
+    best.insert(0, best.pop(int(np.argmax(same * catalogue.lengths[rows[best]]))))
+    # Phrases of nearly the same texts count once. A mistaken yes goes to the one on show.
+    total = worth[best].sum() - (same.sum() - 1) * worth[best[0]] - harm[best[0]]
+    return rows[best], float(total)
 
 
 def _track_record(evidence: Evidence) -> float:
@@ -46,61 +43,76 @@ def _track_record(evidence: Evidence) -> float:
     return min(1, (sum(accepted) + 3) / (len(accepted) + 4) / tuning.USUAL_ACCEPTANCE)
 
 
-def _shortlist(candidates: Candidates, own: np.ndarray, needed: bool) -> np.ndarray:
-    """Rules that may well hold and cover many texts in doubt, given each text's chance of the
-    class. If a rule is `needed`, the likeliest will do."""
+def _shortlist(candidates: Candidates, own: np.ndarray, least: float | None) -> np.ndarray:
+    """Rules that cover many texts in doubt and are expected to have the `least` share, given each
+    text's chance of the class. Without one, the likeliest will do."""
     sizes = candidates.totals(np.ones_like(own))
     share, spread = (candidates.totals(values) / sizes for values in (own, own * (1 - own)))
-    least = min(tuning.LEAST_SHARE, 0.8 * share.max(initial=0)) if needed else tuning.LEAST_SHARE
+    least = least or min(tuning.LEAST_SHARE, 0.8 * share.max(initial=0))
     earned = share >= candidates.of_better_part(share) + tuning.PAIR_MARGIN
     likely = np.flatnonzero((share >= least) & earned)
     promise = spread * sizes / (sizes + 30) * np.minimum(share / tuning.USUALLY, 1) ** 2
-    return likely[
-        np.argsort(-(promise * candidates.clarity)[likely], kind="stable")[: tuning.SCORED_RULES]
-    ]
+    ranked = np.argsort(-(promise * candidates.clarity)[likely], kind="stable")
+    return likely[ranked[: tuning.SCORED_RULES]]
 
 
-def _likely(fit: Fit, turn: Turn, doc: int, label: int, bar: float | None) -> Condition | None:
-    """The best and clearest rule that is likely to hold, and gains more than `bar` if one is set."""
-    belief, catalogue, needed = fit.belief, Catalogue.of(fit.pool), bar is None
-    assert isinstance(belief, Posterior)
-    own, parts = belief.sample_probs[:, label], catalogue.holding(fit.pool, doc)
-    clear = (catalogue.lean(parts, own) >= tuning.LEAST_LEAN) | (catalogue.visible(parts) & needed)
-    parts = parts[clear]
-    candidates = Candidates.of(
-        catalogue, parts[catalogue.coherent(parts, belief.design.space)], own
-    )
-    chosen = _shortlist(candidates, own, needed)
-    if not needed:
-        changing = candidates.totals(belief.sample_probs.argmax(1) != label)
-        chosen = chosen[changing[chosen] >= tuning.LEAST_CHANGED]
+def _wants_first(turn: Turn) -> bool:
+    """A first rule shows the expert what rules are, so it need only be good, not beat a label."""
+    early = turn.texts_asked in tuning.FIRST_RULE and turn.rule_cost <= turn.text_cost
+    return early and not turn.accepted and len(turn.offered) < 2
+
+
+def _likely(now: Surprise, doc: int, label: int, bar: float | None) -> Condition | None:
+    """The best and clearest rule that is likely to hold, and gains more than `bar`, if any."""
+    belief, catalogue, turn = now.belief, now.catalogue, now.turn
+    own, parts = belief.sample_probs[:, label], catalogue.holding(now.fit.pool, doc)
+    visible, leaning = catalogue.visible(parts), catalogue.lean(parts, own) >= tuning.LEAST_LEAN
+    clear = leaning & catalogue.coherent(parts, belief.design.space) | visible & (bar is None)
+    first = _wants_first(turn)
+    candidates = Candidates.of(catalogue, parts[clear], own)
+    least = tuning.FIRST_SHARE if first else tuning.LEAST_SHARE
+    chosen = _shortlist(candidates, own, None if bar is None else least)
+    if bar is not None:  # never ask about what the model is sure of already
+        changed = candidates.totals(1 - own if first else belief.sample_probs.argmax(1) != label)
+        chosen = chosen[changed[chosen] >= (0.5 if first else tuning.LEAST_CHANGED)]
     if not len(chosen):
         return None
-    gains = gain.of_rules(belief, candidates.covers(chosen), label) * _track_record(fit.evidence)
+    gains = gain.of_rules(belief, candidates.covers(chosen), label) * _track_record(
+        now.fit.evidence
+    )
     ranked = np.argsort(-gains * candidates.clarity[chosen], kind="stable")
-    return candidates.first_new(chosen[ranked[gains[ranked] > (bar or -1)]], label, turn)
+    worthy = ranked if bar is None or first else ranked[gains[ranked] > bar]
+    return candidates.first_new(chosen[worthy], label, turn)
+
+
+def _is_dominant(now: Surprise, label: int) -> bool:
+    """Labels count too: the teacher is slow to see that one class has nearly all the texts."""
+    labels, expected = now.fit.evidence.labels, now.belief.sample_probs[:, label].mean()
+    return max(expected, (labels == label).sum() / (len(labels) + 0.5)) >= tuning.DOMINANT
+
+
+def _around(now: Surprise, doc: int, label: int, instead: int | None) -> AskRule | None:
+    catalogue, dearness = now.catalogue, now.turn.rule_cost / now.turn.text_cost
+    rows, worth = _phrases(now, doc, label)
+    # Most rules "usually" hold for a class that most texts have, so only a policy is of use there.
+    dominant = instead is not None and _is_dominant(now, label)
+    if worth > now.label_worth * dearness * (tuning.DOMINANT_BAR if dominant else 1):
+        first, *others = map(catalogue.predicate, rows)
+        return AskRule(first, label, doc, tuple(others))
+    bar = None if instead is None else gain.of_texts(now.belief, np.array([instead]))[0] * dearness
+    if dominant or not (likely := _likely(now, doc, label, bar)):
+        return None
+    rows = rows[catalogue.lean(rows, now.belief.sample_probs[:, label]) >= tuning.LEAST_LEAN]
+    others = [phrase for phrase in map(catalogue.predicate, rows) if phrase != likely]
+    return AskRule(likely, label, doc, tuple(others[: tuning.PHRASES - 1]))
 
 
 def mine(fit: Fit, turn: Turn, doc: int, label: int, instead: int | None) -> AskRule | None:
     """A rule that is worth more per cost than the text to ask `instead`, with its alternatives."""
-    belief, dearness = fit.belief, turn.rule_cost / turn.text_cost
-    assert isinstance(belief, Posterior)
-    phrases, worth = _phrases(fit, turn, doc, label)
-    enough = surprise.label_worth(fit) * dearness * tuning.ASK_WHY
-    if (
-        instead is not None
-        and _base_rate(fit, belief.sample_probs[:, label], label) >= tuning.DOMINANT
-    ):
-        # "Usually" would say nothing of a class that most texts have, so only a policy is sought.
-        return AskRule(phrases[0], label, doc, tuple(phrases[1:])) if worth > 10 * enough else None
-    if worth > enough:
-        return AskRule(phrases[0], label, doc, tuple(phrases[1:]))
-    bar = (
-        None
-        if instead is None
-        else gain.of_texts(belief, np.array([instead]))[0] * dearness * tuning.LIKELY_BAR
-    )
-    if likely := _likely(fit, turn, doc, label, bar):
-        others = [phrase for phrase in phrases if phrase != likely]
-        return AskRule(likely, label, doc, tuple(others[: tuning.PHRASES - 1]))
-    return None
+    now, anchors = Surprise(fit, turn), {doc: label}
+    if _wants_first(turn) and turn.texts_asked >= tuning.FIRST_RULE[-2]:  # time is running out
+        earlier = zip(
+            fit.evidence.docs[-10:].tolist(), fit.evidence.labels[-10:].tolist(), strict=True
+        )
+        anchors |= {each: own for each, own in earlier if each < len(fit.pool)}
+    return next(filter(None, (_around(now, *anchor, instead) for anchor in anchors.items())), None)

@@ -39,14 +39,26 @@ def whole_terms(counts: Mapping[Phrase, int], language: str, opening: bool) -> s
         if is_telling(last, language):
             return starts
         # "top up" and "error 500", but not every preposition or number that follows a word.
-        closes = last in listed(language, "closing") or last.isdigit()
+        closes = len(phrase) == 2 and (last in listed(language, "closing") or last.isdigit())
         return (
             starts and closes and counts[phrase] >= tuning.COHESION * counts.get(phrase[:-1], 1e9)
         )
 
     standing = set(filter(stands, counts))
-    longer: dict[Phrase, int] = defaultdict(int)
+    # By phrase, the count of the commonest longer one that goes on after it, or leads up to it.
+    after: dict[Phrase, int] = defaultdict(int)
+    before: dict[Phrase, int] = defaultdict(int)
+    paired: dict[str, int] = defaultdict(int)
     for phrase in standing:
-        for part in {phrase[:-1], phrase[:-2], *(() if opening else (phrase[1:], phrase[2:]))}:
-            longer[part] = max(longer[part], counts[phrase])
-    return {phrase for phrase in standing if longer[phrase] < tuning.WHOLE_TERM * counts[phrase]}
+        paired[phrase[0]] = max(paired[phrase[0]], counts[phrase] * (len(phrase) == 2))
+        for cut in range(1, len(phrase)):
+            after[phrase[:cut]] = max(after[phrase[:cut]], counts[phrase])
+            before[phrase[cut:]] = max(before[phrase[cut:]], counts[phrase] * (not opening))
+
+    def is_cut(phrase: Phrase) -> bool:
+        """Also if its last word is nearly always half of a pair, as "top" is in "set my top"."""
+        ends = [(phrase, after[phrase]), (phrase, before[phrase])]
+        ends += [] if opening else [(phrase[-1:], paired[phrase[-1]])]
+        return any(longer >= tuning.WHOLE_TERM * counts.get(part, 1e9) for part, longer in ends)
+
+    return {phrase for phrase in standing if not is_cut(phrase)}

@@ -121,7 +121,7 @@ def soft_attention(pool: Pool, evidence: Evidence) -> Attention:
     trained = len(supported(evidence)) > 1
     voted = np.flatnonzero(rules.tally(np.arange(len(space.features))).any(1))
     docs = rng.permutation(np.union1d(voted, evidence.docs).astype(int))[:MOST_TEXTS]
-    if trained and len(docs):
+    if len(docs):
         known = dict(zip(evidence.docs.tolist(), evidence.labels.tolist(), strict=True))
         truth = one_hot([known.get(doc, -1) for doc in docs.tolist()], rules.classes)
         fired = coverage_of([rule.docs for rule in rules.rules], docs).toarray()

@@ -82,7 +82,7 @@ class Posterior:
     prior: np.ndarray
     explained: np.ndarray
     rule_variance: float  # how far rules' matches have differed from what their features say
-    foreseen: Foreseen | None = None
+    foreseen: Foreseen = Foreseen(np.zeros(0, int), np.zeros(0, int), np.zeros((0, 0)))
 
     def times_covariance(self, rows: np.ndarray) -> np.ndarray:
         return rows * self.prior - (rows @ self.explained.T) @ self.explained

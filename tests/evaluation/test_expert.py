@@ -57,3 +57,15 @@ def test_a_written_rule_is_right_and_covers_the_group(project, gold):
 def test_noise_must_be_a_share(project, gold):
     with pytest.raises(IntervalError, match="noise is 10"):
         SimulatedExpert(project, gold, noise=10)
+
+
+def test_the_best_of_at_most_eight_rules_is_taken(project, gold):
+    words = ["the", "invoice", "refund", *["my"] * 5]
+    first, *others = (parse_rule(f'ngram("{word}") -> billing') for word in words)
+    wide = parse_rule('regex("refund|invoice") -> billing')
+    query = Query(1, "rule", 1, 0, "", first, alternatives=[*others, wide])
+    assert SimulatedExpert(project, gold)(query) == {
+        "verdict": "always",
+        "label": "billing",
+        "rule": others[1],
+    }

@@ -68,3 +68,10 @@ def test_changed_answers_and_switches_of_format_1_stand_as_they_did(tmp_path):
         )
         session.undo(label.query)
         assert project.labels == {}
+
+
+def test_the_rules_and_labels_of_model_format_2_hold():
+    model = interval.load(HERE / "model-2-tiny")
+    texts = ["refund my zebra", "a zebra  was billed", "the server is down"]
+    assert model.predict(texts) == ["outage", "money", "outage"]
+    assert model.predict([{"text": texts[2], "stars": 5}]) == ["money"]

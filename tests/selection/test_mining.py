@@ -37,7 +37,7 @@ def test_candidates_cover_their_text_and_come_from_every_family():
         for at, mask in enumerate(candidates.covers(np.arange(len(candidates))).toarray()):
             condition = candidates.condition(at)
             np.testing.assert_array_equal(match(condition, WORLD.pool), np.flatnonzero(mask))
-            assert mask[doc] and mask.sum() >= 10
+            assert mask[doc] and mask.sum() >= catalogue.least == 4
             kinds |= {predicate.kind for predicate in predicates(condition)}
             pairs += isinstance(condition, And)
     assert kinds >= {"ngram", "entity", "prompt"} and pairs

@@ -249,7 +249,7 @@ def test_explore_says_when_the_model_is_behind_and_refreshes_itself(page, app, s
         expect(page.get_by_role("dialog")).to_contain_text("still learning")
     expect(page.get_by_role("heading", name="Why “outage”?")).to_be_visible()
     page.get_by_role("button", name="Close").click()
-    expect(first).to_contain_text("model: outage")
+    expect(first).to_contain_text("label: outage")
     expect(page.locator("#learning")).to_be_empty()
 
 
@@ -267,3 +267,24 @@ def test_a_rules_verdict_and_the_owners_change_of_an_answer(page, site):
     page.get_by_role("dialog").locator("select").last.select_option("outage")
     page.get_by_role("button", name="Save the rule").click()
     expect(page.get_by_text("known already, and stays rejected")).to_be_visible()
+
+
+def test_a_column_rule_is_written_in_the_form_and_tried(page, app, site, check):
+    app.extensions["interval"].project.add_texts([{"text": "why two charges", "stars": 1}])
+    page.goto(f"{site.target}/rules?token={site.token}")
+    page.get_by_role("button", name="New rule").click()
+    page.get_by_label("Kind of condition").select_option("+column:<=")
+    page.get_by_label("Words to look for").fill("2")
+    page.get_by_role("dialog").locator("select").last.select_option("outage")
+    page.get_by_label("Always: every text").check()
+    check("text=Matches 1 text")
+    page.get_by_role("button", name="Save the rule").click()
+    expect(page.get_by_text("have at most 2 in the column stars are outage")).to_be_visible()
+    expect(page.locator("#rules").get_by_text("Binds")).to_be_visible()
+    page.get_by_role("link", name="Download").click()
+    page.get_by_label("A text to classify").fill("the invoice is wrong")
+    page.get_by_role("button", name="Classify").click()
+    expect(page.locator("#tried")).to_contain_text(re.compile("billing.*weighed most.*invoice"))
+    page.get_by_label("stars").fill("1")
+    page.get_by_role("button", name="Classify").click()
+    check("text=A rule that binds decided")

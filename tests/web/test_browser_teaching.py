@@ -6,6 +6,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from interval.store import sessions
+from interval.store.sessions import QueryRow
+
 
 @pytest.fixture
 def teaching(page, site, left):
@@ -227,3 +230,56 @@ def test_an_open_tab_follows_the_classes(page, site, teaching, left):
     left(page, 3)
     expect(page.locator(".choice")).to_have_count(3)
     assert [answer["label"] for answer in site("GET", "answers")["items"]] == ["shipping", "money"]
+
+
+@pytest.fixture
+def asking_why(page, app, site, tickets, left):
+    """A page that asks why "Urgent: the courier left the parcel in the rain" is about an outage."""
+    session = site.start(budget=5)
+    project = app.extensions["interval"].project
+    doc = project.current.snapshot().corpus.doc(47)
+    others = ['ngram("urgent")', 'prompt(topic, "rain")']
+    row = QueryRow(1, "rule", [doc], 'ngram("courier")', 1, others)
+    sessions.show(project.store, 1, sessions.add_query(project.store, row).id)
+    page.goto(site.link)
+    left(page, 5)
+    expect(page.get_by_role("heading", name="What makes this text outage?")).to_be_visible()
+    return lambda: (site("GET", session)["spent"], site("GET", "rules")["items"])
+
+
+def test_a_phrase_is_picked_by_key_and_binds(page, asking_why, left):
+    expect(page.locator(".reasoned mark")).to_have_text(["Urgent", "courier", "rain"])
+    page.keyboard.press("3")
+    expect(page.get_by_role("button", name="Nearly always")).to_be_visible()
+    page.keyboard.press("2")
+    expect(page.get_by_text("It matches 12 texts")).to_be_visible()
+    expect(page.locator(".reasoned mark:not(.other)")).to_have_text("Urgent")
+    page.keyboard.press("a")
+    left(page, 4)
+    spent, (rule,) = asking_why()
+    assert (spent, rule["rule"], rule["binds"]) == (1, 'ngram("urgent") -> outage', True)
+
+
+def test_her_own_words_can_be_the_reason(page, asking_why, left):
+    script = (
+        "text => getSelection().setBaseAndExtent(text.childNodes[3], 10, text.childNodes[3], 12)"
+    )
+    page.locator(".reasoned").evaluate(script)
+    page.get_by_role("button", name="Make a rule from “parcel”").click()
+    expect(page.get_by_text("Texts that mention parcel are outage")).to_be_visible()
+    page.keyboard.press("y")
+    left(page, 4)
+    assert [rule["rule"] for rule in asking_why()[1]] == ['ngram("parcel") -> outage']
+
+
+def test_none_of_the_phrases_rejects_no_rule(page, asking_why, left):
+    page.keyboard.press("0")
+    left(page, 4)
+    assert asking_why() == (1, [])
+    page.keyboard.press("u")
+    left(page, 5)
+    page.get_by_label("Change the class").select_option("billing")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="less often").click()
+    left(page, 4)
+    assert [(r["label"], r["verdict"]) for r in asking_why()[1]] == [("billing", "no")]

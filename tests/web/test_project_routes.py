@@ -110,7 +110,32 @@ def test_a_downloaded_model_is_served_without_its_project(api, make_app, tmp_pat
     assert interval.load(tmp_path / "model").predict(texts) == labels
     alone = make_app(tmp_path / "model")
     assert [p["label"] for p in alone.api("POST", "predict", texts=texts)["predictions"]] == labels
-    assert alone.api("POST", "predict", texts=[]) == {"predictions": []}
+    assert alone.api("POST", "predict", texts=[]) == {"predictions": [], "unchecked": []}
     paths = set(alone.api("GET", "openapi.json")["paths"])
-    assert paths == {"/api/health", "/api/openapi.json", "/api/predict"}
+    assert paths == {"/api/health", "/api/openapi.json", "/api/predict", "/api/explain"}
     assert alone.test_client().post("/api/predict", json={"texts": texts}).status_code == 401
+
+
+def test_rules_bind_and_are_explained_by_a_served_model(api, make_app, tmp_path):
+    post_file(api, "project/texts", "text,channel\nwhy was I charged twice,vip\n")
+    api("POST", "rules", rule='column("channel", "vip") -> shipping', verdict="always")
+    api("POST", "rules", rule='ngram("zebra")', class_id=1, verdict="always")
+    zipfile.ZipFile(io.BytesIO(api.send("GET", "downloads/model").data)).extractall(tmp_path)
+    texts = ["refund my payment", "refund my zebra", "refund my payment"]
+    for served in (api, make_app(tmp_path / "model").api):
+        reply = served("POST", "predict", texts=texts, columns={"channel": ["VIP", None, "web"]})
+        decided = [(each["label"], each["source"]) for each in reply["predictions"]]
+        assert decided == [("shipping", "rule"), ("outage", "rule"), ("billing", "model")]
+        assert served("POST", "predict", texts=texts)["unchecked"] == ["channel"]
+        served("POST", "predict", 422, texts=texts, columns={"other": [1, 2, 3]})
+        assert served("POST", "explain", text=texts[1])["rule"] == 'ngram("zebra") -> outage'
+
+
+def test_an_invited_expert_cannot_probe_other_columns(api):
+    post_file(api, "project/texts", "text,salary\nwhy was I charged twice,90\n")
+    expert, rule = api.invite("guest", budget=2), 'column("salary") > 50 -> billing'
+    assert api("POST", "rules/preview", rule=rule)["coverage"] == 1
+    assert "salary" not in str(expert("GET", "rules/forms"))
+    parts = [{"form": "column:>", "value": "50", "column": "salary"}]
+    expert("POST", "rules/preview", 403, parts=parts)
+    expert("POST", f"{expert.session}/rules", 403, rule=rule)
