@@ -20,13 +20,14 @@ import numpy as np
 from interval.corpus.bag import Bag
 from interval.evaluation.scoring import HeldOut
 from interval.features.cache import FeatureCache
-from interval.features.settings import AUTO, Settings
+from interval.features.settings import Settings
 from interval.project import Project
 
 HERE = Path(__file__).resolve().parent
 DATASETS = Path(os.environ.get("INTERVAL_DATASETS", HERE.parents[1] / "shared" / "datasets"))
 CACHE = HERE / ".cache"
 SIX = ("youtube", "sms", "imdb", "yelp", "trec", "agnews")
+HARD = ("chemprot", "scicite", "stackoverflow", "clinc-other", "fraud", "banking77", "germeval2018")
 POOL = 3_000
 # A policy gives every text with a word another class, as a business rule would. The first wins.
 POLICIES = {
@@ -66,17 +67,9 @@ def read(name: str, file: str) -> list[dict[str, str]]:
 
 @cache
 def task(name: str) -> Task:
-    """A data set's first rows. "sms-rare" is sms with 2% spam, and "NAME+policy" has a policy."""
+    """A data set's first rows. "NAME+policy" has a policy as well."""
     if name.endswith("+policy"):
         return task(name := name.removesuffix("+policy")).under(POLICIES[name])
-    if name == "sms-rare":
-        whole = task("sms")
-        spam = np.cumsum([label == "spam" for label in whole.gold])
-        most = whole.gold.count("ham") // 49
-        kept = [at for at, label in enumerate(whole.gold) if label == "ham" or spam[at] <= most]
-        return replace(
-            whole, texts=[whole.texts[at] for at in kept], gold=[whole.gold[at] for at in kept]
-        )
     train = read(name, "train.csv")[:POOL]
     test = read(name, "test.csv")
     texts, gold, test_texts, test_gold = (
@@ -87,11 +80,11 @@ def task(name: str) -> Task:
 
 
 @contextmanager
-def project(task: Task, seed: int = 0, encoder: str = AUTO) -> Iterator[Project]:
+def project(task: Task, seed: int = 0) -> Iterator[Project]:
     """A fresh project, fully indexed."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch) / "project"
-        with Project.create(folder, task.texts, task.classes, seed, encoder=encoder) as made:
+        with Project.create(folder, task.texts, task.classes, seed) as made:
             for directory in (CACHE / "features", folder / "cache"):
                 directory.mkdir(parents=True, exist_ok=True)
             (folder / "cache" / "features").symlink_to(CACHE / "features")

@@ -17,9 +17,9 @@ from threadpoolctl import threadpool_limits
 
 import data
 
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MARKS = (0, 10, 20, 33, 50)
 RULED, SHORT = ("sms", "trec"), ("youtube", "sms", "trec")
+POLICY = [f"{name}+policy" for name in data.POLICIES]
 
 
 @dataclass(frozen=True)
@@ -35,20 +35,19 @@ ROWS = {
     "margin": Row(partial(margin, marks=MARKS)),
     "free": Row(partial(session, free=20)),
     "free-margin": Row(partial(margin, free=20)),
-    "minilm": Row(partial(session, encoder=MINILM)),
-    "minilm-no-rules": Row(partial(session, encoder=MINILM, rules=False)),
     "noise": Row(partial(session, noise=0.1)),
     "noise-margin": Row(partial(margin, noise=0.1)),
-    "german": Row(session, ["germeval2018"]),
-    "german-margin": Row(margin, ["germeval2018"]),
-    "banking": Row(session, ["banking77"]),
-    "banking-margin": Row(margin, ["banking77"]),
+    "hard": Row(session, data.HARD),
+    "hard-no-rules": Row(partial(session, rules=False), data.HARD),
+    "hard-margin": Row(margin, data.HARD),
+    "policy": Row(session, POLICY),
+    "policy-no-rules": Row(partial(session, rules=False), POLICY),
+    "wrong-verdicts": Row(partial(session, noise=0.1, noisy_labels=False), (*data.SIX, *POLICY)),
     "rules": Row(partial(published_rules, recipe="default"), RULED, 1),
     "rules-nameless": Row(partial(published_rules, recipe="default", classes="nothing"), RULED, 1),
     "rules-majority": Row(partial(published_rules, recipe="majority"), RULED, 1),
     "rules-snorkel": Row(snorkel, RULED),
     "all-labels": Row(all_labels, seeds=1),
-    "all-labels-minilm": Row(partial(all_labels, encoder=MINILM), seeds=1),
     "margin-tfidf": Row(partial(margin, marks=MARKS, features="tfidf"), seeds=2),
     "names": Row(partial(session, marks=(20,), classes="names"), seeds=2),
     "nameless": Row(partial(session, marks=(20,), classes="nothing"), seeds=2),
@@ -56,8 +55,6 @@ ROWS = {
     "cost-third": Row(partial(session, rule_cost=1 / 3), seeds=2),
     "cost-3": Row(partial(session, rule_cost=3), seeds=2),
     "cost-9": Row(partial(session, rule_cost=9), seeds=2),
-    "rare": Row(session, ["sms-rare"]),
-    "rare-margin": Row(margin, ["sms-rare"]),
     "interval": Row(partial(session, recipe="interval", free=20), seeds=2),
     "tiny": Row(partial(session, student="tiny"), seeds=1),
     "saisho": Row(partial(session, recipe="saisho", budget=10), RULED),
@@ -66,8 +63,8 @@ ROWS = {
     "setfit": Row(setfit, SHORT, 1),
     "finetune": Row(partial(session, student="finetune"), ["youtube", "trec"], 1),
 }
-EXTRAS = ("rules_asked", "accepted_rules", "accuracy", "confidence", "calibration_error")
-EXTRAS += ("rarest_f1", "rarest_labels", "audits_held")
+EXTRAS = ("rules_asked", "accepted_rules", "policy_followed")
+EXTRAS += ("accuracy", "confidence", "calibration_error", "rarest_f1", "audits_held")
 
 
 def results(name: str) -> list[list[Figures]]:
@@ -106,8 +103,8 @@ def show(name: str) -> None:
     spent, scores = curves(runs)
     for at, budget in enumerate(spent):
         line(f"F1 at {budget:.0f}", scores[:, :, at])
-    for extra in EXTRAS if name in ("default", "rare") else EXTRAS[:2]:
-        if extra in runs[0][0]:
+    for extra in EXTRAS if name in ("default", "hard") else EXTRAS[:3]:
+        if all(extra in seeds[0] for seeds in runs):
             line(extra, np.array([[run[extra] for run in seeds] for seeds in runs]))
     if name == "default":
         kinds = [kind for seeds in runs for run in seeds for kind in run["families"].items()]

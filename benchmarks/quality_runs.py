@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 import data
+from interval import Query
 from interval.evaluation.expert import SimulatedExpert
 from interval.evaluation.scoring import HeldOut
 from interval.evaluation.simulate import Result, give_free_labels, teach
-from interval.features.families import Block
-from interval.features.settings import AUTO
 from interval.project import Project
 from interval.rules import Predicate, Rule
 from interval.students.audit import Estimate
@@ -35,39 +34,39 @@ def session(
     budget: float = 100,
     marks: tuple[int, ...] = (),
     classes: str = "descriptions",
-    encoder: str = AUTO,
     free: int = 0,
     noise: float = 0,
+    noisy_labels: bool = True,
     from_examples: bool = False,
     student: str = "default",
     **options: Any,
 ) -> Figures:
-    """A simulated session. Any other encoder than the default is the only dense feature."""
+    """A simulated session."""
     task = named(data.task(name), classes)
-    with data.project(task, seed, encoder) as project:
+    with data.project(task, seed) as project:
         pool = project.current.indexed().pool
-        if encoder != AUTO:
-            for name in pool.prompt_states:
-                pool.blocks[f"prompt:{name}"] = Block(pool.bag("prompt", name))
-            pool.prompt_states.clear()
         test = data.held_out(task, pool.settings)
         give_free_labels(project, task.gold, free, seed)
         taught = project.session(budget, "simulated", **options)
         expert = SimulatedExpert(
             project, task.gold, taught.options.recipe, noise, from_examples, seed
         )
+
+        def answer(query: Query) -> Any:
+            return expert(query) if noisy_labels or query.rule else task.gold[query.text_id]
+
         curve = teach(
-            taught, expert, lambda: test.score(project.model(student), pool.encoder), marks
+            taught, answer, lambda: test.score(project.model(student), pool.encoder), marks
         )
         figures = Result.of(project, taught, curve).to_json()
         figures["accepted_rules"] = len(figures["accepted_rules"])
         if student == "default":
-            figures |= _on_test(project.model(), test, task, project)
+            figures |= _on_test(project.model(), test, task)
             figures["audits_held"] = _audits_held(project, task, seed)
         return figures
 
 
-def _on_test(model: Model, test: HeldOut, task: data.Task, project: Project) -> Figures:
+def _on_test(model: Model, test: HeldOut, task: data.Task) -> Figures:
     """Calibration in ten bins of confidence, and how the rarest class fared."""
     decided = test.decide(model, model.reader)
     predicted, confidence = decided.labels, decided.confidence
@@ -80,7 +79,6 @@ def _on_test(model: Model, test: HeldOut, task: data.Task, project: Project) -> 
         "confidence": 100 * confidence.mean(),
         "calibration_error": 100 * np.abs(gaps).sum() / len(gold),
         "rarest_f1": 200 * right[gold == rarest].sum() / both,
-        "rarest_labels": list(project.labels.values()).count(rarest),
     }
 
 
@@ -111,10 +109,10 @@ def published_rules(name: str, seed: int, recipe: str, classes: str = "descripti
         return {"macro_f1": score.macro_f1}
 
 
-def all_labels(name: str, seed: int, encoder: str = AUTO) -> Figures:
+def all_labels(name: str, seed: int) -> Figures:
     """The default student with the gold label of every text in the pool."""
     task = data.task(name)
-    with data.project(task, seed, encoder) as project:
+    with data.project(task, seed) as project:
         give_free_labels(project, task.gold, len(task.gold), seed)
         pool = project.current.indexed().pool
         score = data.held_out(task, pool.settings).score(project.model(), pool.encoder)

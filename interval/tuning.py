@@ -80,11 +80,14 @@ BOOSTS = (1.5, 3.0, 5.0, 10.0)  # what a phrase may add to a class's log odds; t
 BOOST_CHANCES = (0.1, 0.03, 0.01)  # of the first three, for a word: most words add nothing
 # The policies that a task is expected to have, and the fewest common words to spread them over.
 # More would spend labels on testing words in tasks that have none.
-POLICIES, FEWEST_WORDS = 0.6, 60
+POLICIES, FEWEST_WORDS = 0.8, 60
 LONG_PHRASE = 0.5  # a phrase's chances against a word's: it mostly repeats one of its words
 # The share of the teacher's mistakes that a label mends, as learning curves show it late in a
 # session; and the number of labels up to which it mends at least twice that.
 LABEL_WORTH, EARLY_LABELS = 0.005, 30
+# While a class with under this part of an even share keeps turning up among so many last labels,
+# finding more of it goes before rules.
+RARE, RECENT = 0.3, 3
 VERDICT_SLIP = 0.03  # the share of verdicts taken to be mistakes: a wrong "always" is costly
 SCORED_PROBES = 48  # the texts that best test their words, whose gain is worked out
 # A rule is a policy if the other answers give its class less than this share of its matches. One

@@ -82,7 +82,7 @@ def give_free_labels(project: Project, gold: Sequence[str], per_class: int, seed
 
 def teach(
     session: Session,
-    expert: SimulatedExpert,
+    expert: Callable[[Any], Any],
     score: Callable[[], Score],
     marks: Sequence[float] = (),
     progress: Progress | None = None,

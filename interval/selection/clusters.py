@@ -7,15 +7,14 @@ from interval.features.pool import Pool
 from interval.teachers.space import Space, of_sample, unit
 
 
-def density_clusters(points: np.ndarray) -> np.ndarray:
-    """HDBSCAN's leaves, with -1 for noise."""
+def density_clusters(points: np.ndarray, leaves: bool) -> np.ndarray:
+    """HDBSCAN's clusters or, for many small ones, its `leaves`. Noise is -1."""
     if len(points) < 4 * tuning.GROUP:
         return np.full(len(points), -1)
     import hdbscan
 
-    clusterer = hdbscan.HDBSCAN(
-        tuning.GROUP, min_samples=2, cluster_selection_method="leaf", core_dist_n_jobs=1
-    )
+    finer = {"min_samples": 2, "cluster_selection_method": "leaf"} if leaves else {}
+    clusterer = hdbscan.HDBSCAN(tuning.GROUP, core_dist_n_jobs=1, **finer)
     return clusterer.fit_predict(points.astype(np.float64))
 
 
@@ -30,22 +29,17 @@ def without_noise(points: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     return clusters
 
 
-def _points(sample: Pool) -> np.ndarray:
-    space = Space.of(sample)
-    return unit(space.features[:, : min(tuning.CLUSTER_WIDTH, space.widths[0])])
-
-
-def dense_topics(pool: Pool) -> np.ndarray:
-    """The cluster of each text in the pool's sample, by its embedding, or -1."""
-    return of_sample(pool, "dense topics", lambda sample: density_clusters(_points(sample)))
+def points_of(pool: Pool, docs: np.ndarray) -> np.ndarray:
+    """The leading components of these docs' embeddings."""
+    space = Space.of(pool)
+    return unit(space.rows(pool, docs)[:, : min(tuning.CLUSTER_WIDTH, space.widths[0])])
 
 
 def topics(pool: Pool) -> np.ndarray:
-    """The same, with a cluster for every text."""
-    return of_sample(pool, "topics", lambda s: without_noise(_points(s), dense_topics(s)))
+    """A small cluster for every text in the pool's sample."""
 
+    def cluster(sample: Pool) -> np.ndarray:
+        points = points_of(sample, np.arange(len(sample)))
+        return without_noise(points, density_clusters(points, leaves=True))
 
-def members(docs: np.ndarray, clusters: np.ndarray) -> list[np.ndarray]:
-    """These docs by cluster, leaving out noise and any beyond the sample."""
-    docs = docs[docs < len(clusters)]
-    return [docs[clusters[docs] == at] for at in np.unique(clusters[docs]) if at >= 0]
+    return of_sample(pool, "topics", cluster)

@@ -107,8 +107,6 @@ def _probe(fit: Fit, turn: Turn, group: Group) -> Group:
 
 def ask(fit: Fit, turn: Turn) -> Proposal | None:
     proposal = text_or_rule(fit, turn, offers.mine, tuning.RULES_PER_TEXT)
-    # Every other text only, for the rest must go on finding rare classes and their boundaries.
-    may_probe = turn.rules_wanted and turn.texts_asked % 2 and _sought(fit.evidence) is None
-    if isinstance(proposal, AskText) and may_probe:
+    if isinstance(proposal, AskText) and turn.rules_wanted and _sought(fit.evidence) is None:
         return AskText(_probe(fit, turn, proposal.group))
     return proposal

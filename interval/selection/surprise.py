@@ -50,9 +50,17 @@ class Surprise:
     @cached_property
     def label_worth(self) -> float:
         """The share of all texts that one more label is expected to put right."""
-        probs, labels = self.belief.sample_probs, len(self.fit.evidence.docs)
+        probs, labels = self.belief.sample_probs, self.fit.evidence.labels
+        # A rare class that has just turned up is mostly missed, and the teacher does not know it.
+        rare_k = probs.mean(0) * probs.shape[1] < tuning.RARE
+        recent_k = np.isin(np.arange(len(rare_k)), labels[-tuning.RECENT :])
+        missed = np.mean(
+            rare_k * recent_k / (np.bincount(labels, minlength=len(rare_k)) + 2) ** 1.5
+        )
         wrong = np.mean((1 - probs.max(1)) * self._weight_k[probs.argmax(1)]) + tuning.SLIP
-        return float(tuning.LABEL_WORTH * wrong * (1 + tuning.EARLY_LABELS / (labels + 1)))
+        return float(
+            tuning.LABEL_WORTH * wrong * (1 + tuning.EARLY_LABELS / (len(labels) + 1)) + missed
+        )
 
     @cached_property
     def _prior_h(self) -> np.ndarray:

@@ -35,7 +35,7 @@ class Attention:
     reliability_l: np.ndarray
     first_d_h: np.ndarray
     second_h_k: np.ndarray
-    trained: bool
+    speaks: bool
     seed: int
 
     def draws(self, docs: np.ndarray) -> np.ndarray:
@@ -54,7 +54,7 @@ class Attention:
         """The rules' weighted vote where there is one, and the classifier's view elsewhere."""
         tally = self.rules.tally(docs, self.reliability_l)
         hidden = np.maximum(_features(self.pool, docs) @ self.first_d_h, 0)
-        guess = softmax(hidden @ self.second_h_k * self.trained)
+        guess = softmax(hidden @ self.second_h_k * self.speaks)
         return np.where(tally.any(1, keepdims=True), shares(tally), guess)
 
 
@@ -117,8 +117,9 @@ def soft_attention(pool: Pool, evidence: Evidence) -> Attention:
     weights = [(rng.uniform(-1, 1, shape) / shape[0] ** 0.5).astype(np.float32) for shape in shapes]
     weights[3] *= 0  # all rules start equally reliable, so that chance breaks no tie
     reliability = np.ones(count, np.float32)
-    # With one class to learn from, the classifier would claim every text for it.
-    trained = len(supported(evidence)) > 1
+    # With one class to learn from, the classifier would claim every text for it, so it abstains.
+    # It is trained even so: its doubt is then what leads to the texts of another class.
+    speaks = len(supported(evidence)) > 1
     voted = np.flatnonzero(rules.tally(np.arange(len(space.features))).any(1))
     docs = rng.permutation(np.union1d(voted, evidence.docs).astype(int))[:MOST_TEXTS]
     if len(docs):
@@ -128,4 +129,4 @@ def soft_attention(pool: Pool, evidence: Evidence) -> Attention:
         weights, reliability = _train(
             weights, _features(pool, docs), fired, rules.votes, truth, rng
         )
-    return Attention(pool, rules, reliability, weights[0], weights[1], trained, evidence.seed)
+    return Attention(pool, rules, reliability, weights[0], weights[1], speaks, evidence.seed)

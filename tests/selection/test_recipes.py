@@ -59,7 +59,9 @@ def test_identical_embeddings_leave_a_question(recipe):
 
 
 def test_all_noise_still_gives_groups_of_five(recipe, monkeypatch):
-    monkeypatch.setattr(clusters, "density_clusters", lambda points: np.full(len(points), -1))
+    monkeypatch.setattr(
+        clusters, "density_clusters", lambda points, leaves: np.full(len(points), -1)
+    )
     world = World(111)
     groups = world.fit(recipe, world.evidence()).groups
     assert groups and {len(group) for group in groups} in ({1}, {5})
@@ -132,5 +134,15 @@ def test_saisho_asks_for_a_rule_about_five_uncovered_texts_of_one_cluster():
     proposal = recipe.ask(fit, turn(fit.evidence))
     assert isinstance(proposal, AskWritten) and len(proposal.group) == 5
     assert not set(proposal.group) & set(rule.docs.tolist())
-    (cluster,) = set(clusters.dense_topics(WORLD.pool)[list(proposal.group)])
-    assert cluster >= 0
+    unvoted = np.setdiff1d(WORLD.docs, rule.docs)
+    found = clusters.density_clusters(clusters.points_of(WORLD.pool, unvoted), leaves=False)
+    assert len(set(found[unvoted.searchsorted(proposal.group)])) == 1
+
+
+def test_saisho_learns_from_rules_of_one_class_what_to_ask_next():
+    rule = WORLD.key_rule(0)
+    belief = RECIPES["saisho"].teacher(WORLD.pool, WORLD.evidence(rules=[rule]))
+    unvoted = np.setdiff1d(WORLD.docs, rule.docs)
+    sure, gold = belief.draws(unvoted).mean(1)[:, 0], WORLD.gold[unvoted]
+    assert sure[gold == 0].mean() > sure[gold == 1].mean() + 0.03
+    assert (belief.probs(unvoted) == 0.5).all()

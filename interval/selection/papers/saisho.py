@@ -4,9 +4,9 @@ import numpy as np
 
 from interval import tuning
 from interval.features.pool import Pool
+from interval.selection import clusters as clustering
 from interval.selection.asking import next_group, open_docs
 from interval.selection.batchbald import batchbald
-from interval.selection.clusters import dense_topics, members
 from interval.selection.turn import AskText, AskWritten, Fit, Group, Proposal, Turn
 from interval.teachers.attention import Attention
 from interval.teachers.belief import Belief
@@ -24,9 +24,12 @@ def _unvoted(pool: Pool, belief: Belief, closed: frozenset[int]) -> np.ndarray:
 
 
 def _clusters(pool: Pool, docs: np.ndarray) -> list[np.ndarray]:
-    """Those that can still fill a group. If all is noise, the docs are one cluster."""
-    full = [c for c in members(docs, dense_topics(pool)) if len(c) >= tuning.GROUP]
-    return full or ([docs] if len(docs) else [])
+    """The paper's fourth step: the unvoted docs are clustered anew after each rule. If all is
+    noise, they are one cluster."""
+    if not len(docs):
+        return []
+    found = clustering.density_clusters(clustering.points_of(pool, docs), leaves=False)
+    return [docs[found == cluster] for cluster in range(found.max() + 1)] or [docs]
 
 
 def _by_information(clusters: list[np.ndarray], belief: Belief, seed: int) -> list[Group]:
