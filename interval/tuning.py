@@ -69,8 +69,9 @@ UNMARKED = 0.5  # the rank of a predicate whose evidence cannot be marked: it is
 USUAL_ACCEPTANCE = 0.65  # rules are marked down while fewer than this share are accepted
 # A class with this share is near what "usually" means, so a rule for it must be worth far more.
 DOMINANT, DOMINANT_BAR = 0.7, 10
-# After so many texts a first rule is offered, if one is expected to have this share.
-FIRST_RULE, FIRST_SHARE = range(2, 9), 0.8
+# After so many texts a first rule is offered, if the teacher gives its class this share of its
+# matches. That puts one among the first ten questions, and seldom a poor one.
+FIRST_RULE, FIRST_SHARE = range(2, 9), 0.95
 WHOLE_TERM = 0.9  # a phrase that is part of one longer phrase this often is only a fragment of it
 COHESION = 0.3  # "top up" is a term if this share of the texts with "top" have it
 

@@ -91,8 +91,10 @@ def select(pool: Pool, evidence: Evidence, belief: Belief, closed: frozenset[int
 
 
 def _probe(fit: Fit, turn: Turn, group: Group) -> Group:
-    """The group or, if one is worth more, a text that also tests whether its words are policies."""
+    """The group or, if one is worth more, a text that is asked for the sake of a rule."""
     now = Surprise(fit, turn)
+    if (leading := offers.leading_to_first(now)) is not None:
+        return (leading,)
     worth = now.of_texts() / now.label_worth
     docs = open_docs(fit.pool, turn.closed)
     if docs[-1] >= len(worth) or group[0] >= len(worth):

@@ -13,6 +13,7 @@ from interval.selection import gain
 from interval.selection.mining import Candidates, adds, unasked
 from interval.selection.surprise import Surprise
 from interval.selection.turn import AskRule, Fit, Turn
+from interval.task import one_hot
 from interval.teachers.evidence import Evidence
 
 
@@ -56,63 +57,84 @@ def _shortlist(candidates: Candidates, own: np.ndarray, least: float | None) -> 
     return likely[ranked[: tuning.SCORED_RULES]]
 
 
-def _wants_first(turn: Turn) -> bool:
-    """A first rule shows the expert what rules are, so it need only be good, not beat a label."""
-    early = turn.texts_asked in tuning.FIRST_RULE and turn.rule_cost <= turn.text_cost
-    return early and not turn.accepted and len(turn.offered) < 2
-
-
 def _likely(now: Surprise, doc: int, label: int, bar: float | None) -> Condition | None:
     """The best and clearest rule that is likely to hold, and gains more than `bar`, if any."""
-    belief, catalogue, turn = now.belief, now.catalogue, now.turn
+    belief, catalogue = now.belief, now.catalogue
     own, parts = belief.sample_probs[:, label], catalogue.holding(now.fit.pool, doc)
-    visible, leaning = catalogue.visible(parts), catalogue.lean(parts, own) >= tuning.LEAST_LEAN
-    clear = leaning & catalogue.coherent(parts, belief.design.space) | visible & (bar is None)
-    first = _wants_first(turn)
-    candidates = Candidates.of(catalogue, parts[clear], own)
-    least = tuning.FIRST_SHARE if first else tuning.LEAST_SHARE
-    chosen = _shortlist(candidates, own, None if bar is None else least)
+    leaning = catalogue.lean(parts, own) >= tuning.LEAST_LEAN
+    clear = leaning & catalogue.coherent(parts, belief.design.space)
+    candidates = Candidates.of(
+        catalogue, parts[clear | catalogue.visible(parts) & (bar is None)], own
+    )
+    chosen = _shortlist(candidates, own, None if bar is None else tuning.LEAST_SHARE)
     if bar is not None:  # never ask about what the model is sure of already
-        changed = candidates.totals(1 - own if first else belief.sample_probs.argmax(1) != label)
-        chosen = chosen[changed[chosen] >= (0.5 if first else tuning.LEAST_CHANGED)]
+        changed = candidates.totals(belief.sample_probs.argmax(1) != label)
+        chosen = chosen[changed[chosen] >= tuning.LEAST_CHANGED]
     if not len(chosen):
         return None
     gains = gain.of_rules(belief, candidates.covers(chosen), label) * _track_record(
         now.fit.evidence
     )
     ranked = np.argsort(-gains * candidates.clarity[chosen], kind="stable")
-    worthy = ranked if bar is None or first else ranked[gains[ranked] > bar]
-    return candidates.first_new(chosen[worthy], label, turn)
+    worthy = ranked if bar is None else ranked[gains[ranked] > bar]
+    return candidates.first_new(chosen[worthy], label, now.turn)
 
 
-def _is_dominant(now: Surprise, label: int) -> bool:
-    """Labels count too: the teacher is slow to see that one class has nearly all the texts."""
-    labels, expected = now.fit.evidence.labels, now.belief.sample_probs[:, label].mean()
-    return max(expected, (labels == label).sum() / (len(labels) + 0.5)) >= tuning.DOMINANT
+def _first_rules(now: Surprise, rows: np.ndarray) -> list[tuple[int, int]]:
+    """Of these catalogue rows, those that would make a first rule, best first, with their classes.
+    A first rule shows the expert what rules are, so it need only be good, not beat a label."""
+    turn, catalogue, probs = now.turn, now.catalogue, now.belief.sample_probs
+    early = turn.texts_asked in tuning.FIRST_RULE and turn.rule_cost <= turn.text_cost
+    if not early or turn.accepted or len(turn.offered) > 1:
+        return []
+    rows = rows[(catalogue.lengths[rows] > 0) & catalogue.askable(rows)]
+    covers = catalogue.matches[rows].astype(np.float32)
+    agreeing = covers @ one_hot(probs.argmax(1), probs.shape[1]) * ~_dominant(now)
+    labels, sizes = agreeing.argmax(1), catalogue.sizes[rows]
+    doubt = sizes - (covers @ probs)[np.arange(len(rows)), labels]  # in texts that it could mend
+    good = np.flatnonzero((agreeing.max(1) >= tuning.FIRST_SHARE * sizes) & (doubt >= 0.5))
+    best = [
+        (int(rows[at]), int(labels[at]))
+        for at in good[np.argsort(-sizes[good], kind="stable")][:10]
+    ]
+    return [(row, label) for row, label in best if unasked(catalogue.predicate(row), label, turn)]
 
 
-def _around(now: Surprise, doc: int, label: int, instead: int | None) -> AskRule | None:
-    catalogue, dearness = now.catalogue, now.turn.rule_cost / now.turn.text_cost
-    rows, worth = _phrases(now, doc, label)
+def _dominant(now: Surprise) -> np.ndarray:
+    """Which class has most of the texts. Labels count too: the teacher is slow to see it."""
+    labels, expected = now.fit.evidence.labels, now.belief.sample_probs.mean(0)
+    labelled = np.bincount(labels, minlength=len(expected)) / (len(labels) + 0.4)
+    return np.maximum(expected, labelled) >= tuning.DOMINANT
+
+
+def mine(fit: Fit, turn: Turn, doc: int, label: int, instead: int | None) -> AskRule | None:
+    """A rule that is worth more per cost than the text to ask `instead`, with its alternatives."""
+    now, dearness = Surprise(fit, turn), turn.rule_cost / turn.text_cost
+    catalogue, (rows, worth) = now.catalogue, _phrases(now, doc, label)
     # Most rules "usually" hold for a class that most texts have, so only a policy is of use there.
-    dominant = instead is not None and _is_dominant(now, label)
+    dominant = instead is not None and _dominant(now)[label]
     if worth > now.label_worth * dearness * (tuning.DOMINANT_BAR if dominant else 1):
         first, *others = map(catalogue.predicate, rows)
         return AskRule(first, label, doc, tuple(others))
     bar = None if instead is None else gain.of_texts(now.belief, np.array([instead]))[0] * dearness
-    if dominant or not (likely := _likely(now, doc, label, bar)):
+    first_rules = _first_rules(now, catalogue.holding(fit.pool, doc))
+    likely: Condition | None = next(
+        (catalogue.predicate(row) for row, own in first_rules if own == label), None
+    )
+    if dominant or not (likely := likely or _likely(now, doc, label, bar)):
         return None
     rows = rows[catalogue.lean(rows, now.belief.sample_probs[:, label]) >= tuning.LEAST_LEAN]
     others = [phrase for phrase in map(catalogue.predicate, rows) if phrase != likely]
     return AskRule(likely, label, doc, tuple(others[: tuning.PHRASES - 1]))
 
 
-def mine(fit: Fit, turn: Turn, doc: int, label: int, instead: int | None) -> AskRule | None:
-    """A rule that is worth more per cost than the text to ask `instead`, with its alternatives."""
-    now, anchors = Surprise(fit, turn), {doc: label}
-    if _wants_first(turn) and turn.texts_asked >= tuning.FIRST_RULE[-2]:  # time is running out
-        earlier = zip(
-            fit.evidence.docs[-10:].tolist(), fit.evidence.labels[-10:].tolist(), strict=True
-        )
-        anchors |= {each: own for each, own in earlier if each < len(fit.pool)}
-    return next(filter(None, (_around(now, *anchor, instead) for anchor in anchors.items())), None)
+def leading_to_first(now: Surprise) -> int | None:
+    """If the session has yet to find its first rule: a text with a phrase that would make one."""
+    if now.turn.texts_asked < tuning.FIRST_RULE[2]:
+        return None
+    for row, label in _first_rules(now, np.arange(len(now.catalogue.sizes))):
+        chance = now.belief.sample_probs[:, label]
+        docs = [doc for doc in now.catalogue.matches[[row]].indices if doc not in now.turn.closed]
+        if docs:
+            return int(docs[np.argsort(chance[docs])[len(docs) // 2]])  # neither doubtful nor sure
+    return None

@@ -1,5 +1,6 @@
 """Why a model gives a text its class."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -62,17 +63,20 @@ def weighty_words(model: Model, text: str, label: str) -> list[tuple[str, float]
         edges = [0, *(edge for place in places[word] for edge in place), len(text)]
         return "".join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
 
-    tried, most = list(places), min(_CHARACTERS_READ // max(1, len(text)), _MOST_TRIED)
-    if len(tried) > most:  # those that point to the class when they stand alone
-        tried = [tried[best] for best in np.argsort(-odds(tried), kind="stable")[:most]]
+    if not places:
+        return []
+    # Removing any word disturbs a sentence, so only those that lean to the class alone count.
+    alone, most = odds(list(places)), min(_CHARACTERS_READ // len(text), _MOST_TRIED)
+    tried = [
+        list(places)[at]
+        for at in np.argsort(-alone, kind="stable")[: min(most, len(alone) // 2 + 1)]
+    ]
     whole, *rest = odds([text, *map(without, tried)]).tolist()
-    weights = [
-        (text[slice(*places[w][0])], round(whole - left, 2))
-        for w, left in zip(tried, rest, strict=True)
-    ]
-    return [
-        pair for pair in sorted(weights, key=lambda p: -p[1])[:_SHOWN] if pair[1] >= _LEAST_WEIGHT
-    ]
+    weights = {
+        text[slice(*places[w][0])]: round(whole - r, 2) for w, r in zip(tried, rest, strict=True)
+    }
+    least = max(_LEAST_WEIGHT, max(weights.values()) / 5)
+    return [pair for pair in Counter(weights).most_common(_SHOWN) if pair[1] >= least]
 
 
 def likeliest(model: Model, probs: np.ndarray) -> list[tuple[str, float]]:

@@ -50,7 +50,7 @@ function item(rule) {
   const verdicts = { ...VERDICTS, always: rule.can_bind ? "Always" : "Nearly always" };
   const verdict = select(Object.entries(verdicts), rule.verdict, {
     "aria-label": "Verdict",
-    class: "short",
+    class: "medium",
     onchange: saving(rule.verdict, (value) => change({ verdict: value })),
   });
   const onchange = saving(rule.enabled, (enabled) => change({ enabled }));
