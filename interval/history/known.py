@@ -62,11 +62,8 @@ def fold(events: Iterable[Event], classes: Classes) -> dict[Key, KnownRule]:
                 known[text, event.into] = _merged(moved, known.get((text, event.into)))
         elif isinstance(event, Judged | Switched | Removed):
             condition, now = parse_condition(event.condition), classes.of(event.class_id)
-            key, rule = (
-                (condition.key, then.get(event.class_id, event.class_id)),
-                Rule(condition, now.name),
-            )
-            before = known.get(key)
+            key = condition.key, then.get(event.class_id, event.class_id)
+            before, rule = known.get(key), Rule(condition, now.name)
             if isinstance(event, Judged):
                 if before is None:
                     known[key] = KnownRule(event.place, rule, now.id, event)

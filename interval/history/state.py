@@ -16,6 +16,7 @@ from interval.rules.matching import Votes
 
 E = TypeVar("E", bound=ev.Event)
 Vote = ev.Labelled | ev.Settled
+_TABLES = ("given", "votes", "labels", "answers", "others")
 
 
 @dataclass(eq=False)
@@ -33,7 +34,7 @@ class State:
     others: dict[int, ev.Event] = field(default_factory=dict)  # all that stands but votes, by id
 
     def after(self, events: Sequence[ev.Event]) -> "State":
-        tables = {name: dict(part) for name, part in vars(self).items() if name in _TABLES}
+        tables = {name: dict(getattr(self, name)) for name in _TABLES}
         state, changed = replace(self, last=events[-1].id, **tables), set()  # type: ignore[arg-type]
         for event in events:
             said = state.given[event.target] if isinstance(event, ev.Undone) else event
@@ -57,13 +58,19 @@ class State:
         """Enter an event in the tables that it belongs in, or take it out of them."""
 
         def by_id(table: dict[int, Any]) -> None:
-            table.update({event.id: event}) if counts else table.pop(event.id)
+            if counts:
+                table[event.id] = event
+            else:
+                del table[event.id]
 
         def listed(table: dict[int, Any], key: int) -> None:
             rest = [each for each in table.get(key, ()) if each is not event]
             table[key] = tuple(sorted(rest + [event] * counts, key=lambda each: each.place))
 
-        listed(self.votes, event.doc) if isinstance(event, Vote) else by_id(self.others)
+        if isinstance(event, Vote):
+            listed(self.votes, event.doc)
+        else:
+            by_id(self.others)
         if isinstance(event, ev.Answer) and not isinstance(event, ev.Imported):
             by_id(self.given)
             if event.session is not None:
@@ -142,7 +149,7 @@ class State:
         return self._known.get(key)
 
     def is_evidence(self, known: KnownRule) -> bool:
-        """ "Not mostly this class" says nothing once the class has grown by a merge."""
+        """A rejection says nothing once its class has grown by a merge."""
         about, grown = known.judged.class_id, self.classes.grown_at.get(known.class_id, 0)
         lapsed = about != known.class_id or known.judged.id < grown
         return known.in_use or (known.enabled and not lapsed)
@@ -167,6 +174,3 @@ class State:
             votes |= {key: [] for key in votes if key[0] == event.name}
             votes |= {(event.name, outcome): rows for outcome, rows in event.votes.items()}
         return votes
-
-
-_TABLES = ("given", "votes", "labels", "answers", "others")

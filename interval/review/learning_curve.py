@@ -9,10 +9,12 @@ from typing import Literal
 import numpy as np
 
 from interval.history.events import Imported
-from interval.history.state import State
 from interval.project import Project
-from interval.selection.turn import Fit
+from interval.selection.recipes import choose_recipe
 from interval.teachers.evidence import Evidence
+from interval.teachers.policies import around_policies
+from interval.teaching.fitting import gather
+from interval.teaching.snapshot import Fitted
 
 _SAMPLE = 2_000
 _FIRST_STEP, _MOST_POINTS = 10, 12
@@ -45,15 +47,16 @@ class Progress:
 class _Replay:
     """The teacher as it would be after the first so many of today's answers."""
 
-    def __init__(self, state: State, fit: Fit) -> None:
-        self._state, self._fit = state, fit
+    def __init__(self, now: Fitted) -> None:
+        self._state, self._fit = state, fit = now.state, now.fit
+        self.said = gather(now, fit.evidence.descriptions)
         self.docs = np.arange(min(_SAMPLE, len(fit.pool)))
         given = {(k.rule.condition.key, k.class_id): k.judged.id for k in state.rules}
         self._rule_ids = [
             given[judgement.condition.key, state.classes.all[judgement.label].id]
-            for judgement in fit.evidence.judgements
+            for judgement in self.said.judgements
         ]
-        labels = (state.labels[doc] for doc in fit.evidence.docs.tolist())
+        labels = (state.labels[doc] for doc in self.said.docs.tolist())
         # Imported labels took no asking, so they are there from the start.
         self._label_ids = np.array(
             [0 if isinstance(e, Imported) else e.id for e in labels], np.int64
@@ -64,7 +67,7 @@ class _Replay:
         return len(self._ids)
 
     def evidence(self, answers: int) -> Evidence:
-        last, whole = self._ids[answers - 1] if answers else 0, self._fit.evidence
+        last, whole = self._ids[answers - 1] if answers else 0, self.said
         kept, rules = self._label_ids <= last, zip(whole.judgements, self._rule_ids, strict=True)
         judgements = [judgement for judgement, given in rules if given <= last]
         return replace(
@@ -72,14 +75,16 @@ class _Replay:
         )
 
     def predicted(self, answers: int) -> np.ndarray:
-        from interval.selection.recipes import choose_recipe
-
         known, pool, recipe = self.evidence(answers), self._fit.pool, self._state.recipe
 
         def compute() -> np.ndarray:
             teacher = choose_recipe(recipe).teacher
-            belief = self._fit.belief if answers == len(self) else teacher(pool, known)
-            return belief.probs(self.docs).argmax(1).astype(np.int16)
+            is_today = answers == len(self)
+            belief = self._fit.belief if is_today else teacher(pool, around_policies(pool, known))
+            best = belief.probs(self.docs).argmax(1).astype(np.int16)
+            for rule in sorted(known.judgements, key=lambda rule: -len(rule.docs)):
+                best[rule.docs[(rule.docs < len(best)) & rule.binds]] = rule.label
+            return best
 
         # Named by what was known, so that new answers leave the earlier points valid.
         rules = tuple((j.docs.tobytes(), j.label, j.verdict) for j in known.judgements)
@@ -93,7 +98,7 @@ def progress(project: Project) -> Progress:
     project.current.ready()
     snapshot = project.current.fitted(fresh=True)
     state, fit = snapshot.state, snapshot.fit
-    replay, names, step = _Replay(state, fit), state.classes.names, _FIRST_STEP
+    replay, names, step = _Replay(snapshot), state.classes.names, _FIRST_STEP
     while len(replay) > step * _MOST_POINTS:
         step *= 2
 
@@ -113,8 +118,8 @@ def progress(project: Project) -> Progress:
     points = [point(answers) for answers in [*range(0, len(replay), step), len(replay)]]
     # The present is compared with one step ago, and that with the step before it.
     recent = [point(at).change or 0 for at in (len(replay), len(replay) - step) if at >= step]
-    accepted = (j.label for j in fit.evidence.judgements if j.verdict != "no")
-    seen = {*fit.evidence.labels.tolist(), *accepted}
+    accepted = (j.label for j in replay.said.judgements if j.verdict != "no")
+    seen = {*replay.said.labels.tolist(), *accepted}
     unseen = [name for at, name in enumerate(names) if at not in seen]
     return Progress(names, step, points, hint(recent, step, unseen), snapshot.partial)
 

@@ -24,7 +24,8 @@ def _without(evidence: Evidence, rules: list[Judgement]) -> Evidence:
     kept = np.ones(len(evidence.docs), bool)
     for rule in rules:
         kept &= ~(np.isin(evidence.docs, rule.docs) & (evidence.labels == rule.label))
-    others = [rule for rule in evidence.judgements if rule not in rules]
+    gone = set(rules)
+    others = [rule for rule in evidence.judgements if rule not in gone]
     docs, labels = evidence.docs[kept], evidence.labels[kept]
     return replace(evidence, docs=docs, labels=labels, judgements=others)
 

@@ -42,8 +42,10 @@ class Current:
     def __init__(self, store: Store, live: bool) -> None:
         self.store, self._live, self._seed = store, live, store.get("seed")
         self.log = Log(store, self._refit_soon)
-        self.failures = Failures(store.file.parent / "cache")
-        self.indexer = indexing.Indexer(store, lambda: self.cache, self.failures, separate=live)
+        self.failures = Failures(store.file.parent / "cache", lambda: self.indexer.stopped())
+        self.indexer: indexing.Indexer = indexing.Indexer(
+            store, lambda: self.cache, self.failures, separate=live
+        )
         self._texts: tuple[int, Corpus, FeatureCache] | None = None
         self._opening = threading.Lock()
         self.choosing = threading.Lock()  # sessions that chose at once would all want one text
@@ -88,9 +90,8 @@ class Current:
         while True:
             self.indexer.wait(docs, progress)
             self.cache.pool(docs or 1)
-            if (now := self.snapshot()).pool and (
-                docs or not now.partial
-            ):  # or texts were just added
+            now = self.snapshot()
+            if now.pool and (docs or not now.partial):  # unless texts were added just now
                 return now
 
     def ready(self) -> Snapshot:
@@ -129,12 +130,9 @@ class Current:
             raise unknown("student", kind, STUDENTS)
         self.log.state().require_classes()
         self.ready()
-        trained = self._students[kind].fresh()
-        return (
-            replace(trained, state=state)
-            if (state := self.log.state()).taught == trained.state.taught
-            else trained
-        )
+        trained, state = self._students[kind].fresh(), self.log.state()
+        # Audit labels given since are no reason to train again, but must be counted.
+        return replace(trained, state=state) if state.taught == trained.state.taught else trained
 
     def surveyed(self, wait: bool = True) -> "Trained | None":
         """With the default student and its overview. If people are waiting it may be stale or,
@@ -190,7 +188,7 @@ class Current:
 
     def _refit(self, recipe: str, hurried: bool = False) -> Fitted:
         """If `hurried`, labels on texts that nothing has encoded yet are left for the next time."""
-        from interval.teaching.fitting import fit
+        from interval.teaching.fitting import fit, gather
 
         if self._live:  # it takes two seconds, which pass anyway while the first texts are indexed
             import_module("hdbscan")
@@ -204,7 +202,7 @@ class Current:
             if self._live:  # another process indexes the texts, so this one can let 700 MB go
                 import_module("interval.features.prompts").load_prompter.cache_clear()
             left_out = left_out if hurried else set()
-            fitted = fit(now, recipe, descriptions, left_out)
+            fitted = fit(now, recipe, gather(now, descriptions, left_out))
             return Fitted(**now.parts, fit=fitted, unlearned=len(left_out))
 
     def _train(self, kind: str) -> "Trained":

@@ -13,10 +13,9 @@ from interval.teachers.policies import around_policies
 from interval.teaching.snapshot import Snapshot
 
 
-def fit(now: Snapshot, name: str, descriptions: Pool, left_out: Container[int] = ()) -> Fit:
-    """The belief from all rules and labels but those of the docs `left_out`, and what to ask."""
-    assert now.pool
-    state, position, recipe = now.state, now.state.classes.position, choose_recipe(name)
+def gather(now: Snapshot, descriptions: Pool, left_out: Container[int] = ()) -> Evidence:
+    """All rules, and all labels but those of the docs `left_out`."""
+    state, position = now.state, now.state.classes.position
     labels = [label for doc, label in state.labels.items() if doc not in left_out]
     labels.sort(key=lambda label: label.id)
     rules = list(filter(state.is_evidence, state.rules))
@@ -27,8 +26,13 @@ def fit(now: Snapshot, name: str, descriptions: Pool, left_out: Container[int] =
         judgements.append(Judgement(*said, docs, known.judged.offered is not None, known.binds))
     docs = np.array([label.doc for label in labels], np.int64)
     classes = np.array([position(label.class_id) for label in labels], np.int64)
-    evidence = Evidence(state.classes.names, descriptions, docs, classes, judgements, now.seed)
-    evidence = around_policies(now.pool, evidence)
+    return Evidence(state.classes.names, descriptions, docs, classes, judgements, now.seed)
+
+
+def fit(now: Snapshot, name: str, said: Evidence) -> Fit:
+    """A recipe's belief, and the groups that it would ask about."""
+    assert now.pool
+    recipe, evidence = choose_recipe(name), around_policies(now.pool, said)
     belief = recipe.teacher(now.pool, evidence)
-    groups = recipe.select(now.pool, evidence, belief, now.closed(state.of_kind(Skipped)))
+    groups = recipe.select(now.pool, evidence, belief, now.closed(now.state.of_kind(Skipped)))
     return Fit(now.pool, evidence, belief, groups)

@@ -41,11 +41,8 @@ def open_cache(store: Store, texts: list[str]) -> FeatureCache:
 def build(
     store: Store, cache: FeatureCache, stopped: Callable[[], bool], mapper: Mapper = starmap
 ) -> None:
-    """Compute and save what is missing, in order. Returns early if that changes meanwhile."""
-    lock, revision = (
-        FileLock(marker := cache.folder.with_name("indexing.lock")),
-        store.get("revision"),
-    )
+    """Compute and save what is missing, in order, until done, stopped or the cache is deleted."""
+    lock = FileLock(marker := cache.folder.with_name("indexing.lock"))
     while not lock.is_locked and not stopped():
         with suppress(Timeout):
             lock.acquire(timeout=0.2)
@@ -58,8 +55,7 @@ def build(
         wanted, first = cache.wanted(), marker
         tasks = ((cache.families[f].compute, cache.texts[c.start : c.stop]) for c, f in wanted)
         for (chunk, family), block in zip(wanted, mapper(operator.call, tasks), strict=True):
-            # If the first file is gone, someone has deleted the cache.
-            if stopped() or store.get("revision") != revision or not first.exists():
+            if stopped() or not first.exists():  # then someone has deleted the cache
                 return
             if chunk.start == 0 and family == "words" and (classes := Log(store).state().classes):
                 cache.descriptions(classes.in_words)  # the first question needs these too
@@ -145,12 +141,15 @@ class Indexer:
                 if self._separate:
                     self._supervise()
                 else:
-                    build(self._store, self._cache(), self.stopped, self.mapper)
+                    self._build(self._cache())
         except Exception as error:
             # A Python that is exiting refuses new threads, which is no failure of the job.
             threading.main_thread().join(0.2)
             if not self.stopped():
                 self._failures.record(JOB, explain(error))
+
+    def _build(self, cache: FeatureCache) -> None:
+        build(self._store, cache, lambda: self.stopped() or self._cache() is not cache, self.mapper)
 
     def _supervise(self) -> None:
         command = [sys.executable, "-P", "-m", __name__, str(self._store.file.parent)]
@@ -179,12 +178,13 @@ def _main(folder: Path) -> None:
         os.nice(10)  # not the lowest priority, at which a busy machine would never get to it
     try:
         store = Store(folder / FILE)
+        revision = store.get("revision")
         cache = open_cache(store, rows.read_docs(store)[0])
         # spaCy loads torch if it can, at a cost of a second and 300 MB. Few pipelines use it.
         if not (cache.settings.pipeline or "").endswith("_trf"):
             with hidden("torch"):
                 import_module("spacy")
-        build(store, cache, lambda: False)
+        build(store, cache, lambda: store.get("revision") != revision)
     except KeyboardInterrupt:
         sys.exit(1)
     except Exception as error:

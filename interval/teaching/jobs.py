@@ -53,8 +53,8 @@ def explain(error: Exception) -> str:
 class Failures:
     """The last failure of each job. It is also kept on disk, for `status` in another process."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, closed: Callable[[], bool]) -> None:
+        self._folder, self._closed = folder, closed
         self._own: dict[str, str] = {}  # the failure may be that the disk is full
 
     def record(self, job: str, message: str) -> None:
@@ -80,6 +80,8 @@ class Failures:
         try:
             yield
         except Exception as error:
+            if self._closed():  # the job was cut short, and did not fail
+                raise
             if not isinstance(error, IntervalError):
                 _log.exception("%s failed", job)
             self.record(job, explain(error))

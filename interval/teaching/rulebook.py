@@ -9,7 +9,6 @@ from typing import Any
 from interval.errors import Conflict, IntervalError, quote, unknown
 from interval.history.events import OWNER, VERDICTS, Event, Judged, Switched
 from interval.history.known import KnownRule
-from interval.history.state import State
 from interval.packs import PACKS
 from interval.rules import Rule, files, parse_condition, parse_rule
 from interval.rules.language import predicates
@@ -66,8 +65,9 @@ class Rulebook(Sequence[Rule]):
         the rule took to write."""
         judged = _judged(self._current.snapshot(), rule, label, verdict, expert)
         with self._log.writing() as (state, said):
-            if verdict != "written" or not state.rule_of(judged):
-                said.append(replace(judged, seconds=seconds))
+            known = state.rule_of(judged)
+            if verdict != "written" or not known:
+                said += _giving(replace(judged, seconds=seconds), not known or known.enabled)
         return self._find(judged)
 
     def _find(self, judged: Judged) -> KnownRule:
@@ -76,7 +76,8 @@ class Rulebook(Sequence[Rule]):
         raise Conflict("Someone else has just changed that rule. List the rules again.")
 
     def add_all(self, rules: Iterable[Any], expert: str = OWNER) -> int:
-        """Add all of some `files.Listed` or, naming the faulty lines together, none."""
+        """Add all of some `files.Listed` or, naming the faulty lines together, none. Adding never
+        switches a rule on."""
         now, faults, given = self._current.snapshot(), [], []
         for line, rule, verdict, enabled in (files.Listed(*each) for each in rules):
             try:
@@ -90,7 +91,11 @@ class Rulebook(Sequence[Rule]):
             raise IntervalError(f"No rule was added. {' '.join(faults[:5])}{more}")
         with self._log.writing() as (state, said):
             for judged, enabled in given:
-                said += _news(state, judged, enabled)
+                known = state.rule_of(judged)
+                if not known or judged.verdict not in ("written", known.verdict):
+                    said += _giving(judged, enabled and (not known or known.enabled))
+                elif known.enabled and not enabled:
+                    said.append(known.switching(False, expert))
         return len(given)
 
     def edit(
@@ -110,9 +115,9 @@ class Rulebook(Sequence[Rule]):
             if same and same is not old:
                 raise Conflict(f"That is rule {same.id} already: {same.rule}. Change that one.")
             if not same:
-                said += [old.removal(expert), *_news(state, new, old.enabled)]
+                said += [old.removal(expert), *_giving(new, old.enabled)]
             elif (new.condition, new.verdict) != (str(old.rule.condition), old.verdict):
-                said.append(new)
+                said += _giving(new, old.enabled)
         return self._find(new)
 
     def switch(self, rule_id: int, enabled: bool, expert: str = OWNER) -> KnownRule:
@@ -160,9 +165,9 @@ def _judged(
     return Judged(expert=expert, condition=str(condition), class_id=class_id, verdict=verdict)
 
 
-def _news(state: State, judged: Judged, enabled: bool = True) -> list[Event]:
-    """The events that it takes to add a rule. Adding never switches one on."""
-    about: Any = {name: getattr(judged, name) for name in ("expert", "condition", "class_id")}
-    known = state.rule_of(judged)
-    adds_nothing = known and judged.verdict in ("written", known.verdict)
-    return [*[judged] * (not adds_nothing), *[Switched(**about, on=False)] * (not enabled)]
+def _giving(judged: Judged, enabled: bool) -> list[Event]:
+    """A verdict and, for a rule that is off, its switch again: an earlier verdict may be undone."""
+    off = Switched(
+        expert=judged.expert, condition=judged.condition, class_id=judged.class_id, on=False
+    )
+    return [judged] if enabled else [judged, off]

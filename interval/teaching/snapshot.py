@@ -53,11 +53,8 @@ class Snapshot:
     def among(self, condition: Condition | None = None) -> Texts:
         """Where a condition is sought: in every text, unless it needs features."""
         needs_pool = condition is not None and matching.needs_models(condition)
-        return (
-            self.pool
-            if self.pool and (needs_pool or self.hurried or not self.partial)
-            else self.corpus
-        )
+        pool_will_do = needs_pool or self.hurried or not self.partial
+        return self.pool if self.pool and pool_will_do else self.corpus
 
     def match(self, condition: Condition, among: Texts | None = None) -> np.ndarray:
         """The docs in any of whose rows it holds. A rule that has lost its model matches none."""
@@ -124,7 +121,8 @@ class Snapshot:
 
     def spans(self, doc: int, condition: Condition) -> list[tuple[int, int]]:
         """Where in a doc the things that a condition looks for start and end."""
-        return wording.evidence(condition, self.among(condition), doc)
+        among = self.among(condition)
+        return wording.evidence(condition, among if doc < len(among) else self.corpus, doc)
 
     def excerpt(
         self, doc: int, condition: Condition | None = None, width: int = 280

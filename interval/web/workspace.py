@@ -55,8 +55,10 @@ class Workspace:
 
     def start(self) -> None:
         """Begin the work that the first request would otherwise wait for."""
-        if self.is_model or self.has_project:
-            getattr(self, "_exported" if self.is_model else "project")
+        if self.is_model:
+            self.model()
+        elif self.has_project:
+            self.project.status()
 
     def close(self) -> None:
         if self._project is not None:

@@ -74,6 +74,10 @@ def test_a_policy_and_its_labels_leave_other_texts_as_they_were(project, tickets
     for row in project.matches(URGENT)[:4]:
         project.label(row, "outage")
     np.testing.assert_allclose(project.predict_proba(others), before, atol=1e-4)
+    today = review.progress(project).points[-1]
+    assert (today.answers, today.coverage, today.shares[1]) == pytest.approx(
+        (5, 0.2, 28 / 60), abs=0.04
+    )
 
 
 def test_a_policy_that_only_usually_holds_is_learned_by_its_word(project, tickets):

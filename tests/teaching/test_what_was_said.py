@@ -94,6 +94,9 @@ def test_a_rule_that_is_off_stays_off_when_its_answer_is_changed(project):
     assert known(project) == [(f"{X} -> billing", "always", False)]
     project.change_answer(changed.id, "outage")
     assert known(project) == [(f"{X} -> outage", "always", False)]
+    project.rules.edit(project.rules.known[0].id, verdict="usually")
+    session.undo()
+    assert known(project) == [(f"{X} -> outage", "usually", False)]
 
 
 def test_a_function_added_again_keeps_its_switch(project):
