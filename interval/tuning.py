@@ -81,7 +81,7 @@ BOOSTS = (1.5, 3.0, 5.0, 10.0)  # what a phrase may add to a class's log odds; t
 BOOST_CHANCES = (0.1, 0.03, 0.01)  # of the first three, for a word: most words add nothing
 # The policies that a task is expected to have, and the fewest common words to spread them over.
 # More would spend labels on testing words in tasks that have none.
-POLICIES, FEWEST_WORDS = 0.8, 60
+POLICIES, FEWEST_WORDS = 0.6, 60
 LONG_PHRASE = 0.5  # a phrase's chances against a word's: it mostly repeats one of its words
 # The share of the teacher's mistakes that a label mends, as learning curves show it late in a
 # session; and the number of labels up to which it mends at least twice that.

@@ -23,6 +23,7 @@ def cluster():
 
 @pytest.fixture
 def parts(project, tickets, tmp_path):
+    project.add_rule('ngram("urgent") -> outage', "always")
     project.export(tmp_path / "model", "tiny")
     (tmp_path / "parts").mkdir()
     for part in range(12):
@@ -31,6 +32,7 @@ def parts(project, tickets, tmp_path):
     predict_file(tmp_path / "model", tmp_path / "parts", tmp_path / "local.csv")
     expected = pl.read_csv(tmp_path / "local.csv")
     assert expected["id"].to_list() == list(range(12 * 610))
+    assert set(expected.filter(pl.col("text").str.contains("Urgent"))["predicted"]) == {"outage"}
     return expected
 
 
