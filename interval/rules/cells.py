@@ -12,7 +12,7 @@ from interval.errors import IntervalError, quote
 from interval.rules.language import Predicate
 
 SIGNS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
-_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?")
+_PLAIN = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?|inf|infinity)")
 _WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))\.0+")
 # How spreadsheets show numbers: 1,234.5 and 1.234,5. A comma before three digits could be either.
 _POINT = re.compile(r"[-+]?\d{1,3}(,\d{3})+(\.\d+)?")

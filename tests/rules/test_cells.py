@@ -21,7 +21,7 @@ from interval.rules.wording import describe
             ("3,5", "3.5"),
         ],
         *[("1.234,5 €", "1234.5"), ("1\u00a0234", "1234"), ("1,234,567", "1234567"), ("４", "4")],
-        *[("", None), ("n/a", None), ("nan", None)],
+        *[("", None), ("n/a", None), ("nan", None), ("-inf", "-Infinity")],
     ],
 )
 def test_numbers_as_people_write_them(cell, value):
