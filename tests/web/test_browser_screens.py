@@ -65,6 +65,9 @@ def test_every_screen_is_accessible_and_shows_markup_as_text(page, site, tickets
         assert page.locator("main img").count() == 0
         assert path in ("audit", "download", "missing") or MARKUP in page.text_content("main")
     page.get_by_role("button", name="Why?").first.click()
+    check("dialog >> text=This text was labelled so")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Why?").nth(1).click()
     check("dialog .shares")
 
     site.start(budget=10, min_rules=8)

@@ -15,7 +15,7 @@ async function classify() {
   if (!text.trim()) throw new Error("Type a text to classify.");
   const why = await post("explain", { text, columns });
   const sure = why.source === "model" && `, ${percent(why.confidence)} sure`;
-  const verdict = h("p.sentence", h("strong", named(why.label)), sure);
+  const verdict = h("h2.sentence", h("strong", named(why.label)), sure);
   fill($("#tried"), h("div.stack", verdict, reasons(why.source, why)));
 }
 
