@@ -82,7 +82,7 @@ def base() -> dict[str, tuple[str, int]]:
 
 
 def _docs(name: str) -> list[str]:
-    return list(distinct(texts(name, 10_000 if name == "banking77" else 3000)).values())
+    return list(distinct(texts(name, 3000)).values())
 
 
 @cache
