@@ -43,7 +43,7 @@ class HeldOut:
 
     def decide(self, model: Model, encoder: Encoder) -> Decisions:
         """From the kept features, if the model reads with this encoder."""
-        if not (isinstance(model.reader, Encoder) and model.reader.folder == encoder.folder):
+        if not model.reads_with(encoder):
             return model.decide(self.texts)
         if self.features is None:
             pieces = encoder.pieces(self.texts)

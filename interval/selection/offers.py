@@ -116,12 +116,14 @@ def mine(fit: Fit, turn: Turn, doc: int, label: int, instead: int | None) -> Ask
     if worth > now.label_worth * dearness * (tuning.DOMINANT_BAR if dominant else 1):
         first, *others = map(catalogue.predicate, rows)
         return AskRule(first, label, doc, tuple(others))
+    if dominant:
+        return None
     bar = None if instead is None else gain.of_texts(now.belief, np.array([instead]))[0] * dearness
     first_rules = _first_rules(now, catalogue.holding(fit.pool, doc))
     likely: Condition | None = next(
         (catalogue.predicate(row) for row, own in first_rules if own == label), None
     )
-    if dominant or not (likely := likely or _likely(now, doc, label, bar)):
+    if not (likely := likely or _likely(now, doc, label, bar)):
         return None
     rows = rows[catalogue.lean(rows, now.belief.sample_probs[:, label]) >= tuning.LEAST_LEAN]
     others = [phrase for phrase in map(catalogue.predicate, rows) if phrase != likely]

@@ -140,6 +140,10 @@ class Model:
         rules[labels >= 0] = -1
         return Decisions(self.classes_[best], confidence.round(4), labels >= 0, rules, probs)
 
+    def reads_with(self, encoder: Encoder) -> bool:
+        """Whether features from this encoder will do for `decide`."""
+        return isinstance(self.reader, Encoder) and self.reader.folder == encoder.folder
+
     def ruled(self, corpus: Corpus) -> np.ndarray:
         """For each row, the position of the binding rule that holds first, or -1."""
         return binding.deciding(self.said.binding, corpus, corpus)

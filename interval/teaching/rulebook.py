@@ -11,7 +11,7 @@ from interval.history.events import OWNER, VERDICTS, Event, Judged, Switched
 from interval.history.known import KnownRule
 from interval.packs import PACKS
 from interval.rules import Rule, files, parse_condition, parse_rule
-from interval.rules.language import predicates
+from interval.rules.language import uses
 from interval.store import require_plain_target
 from interval.teaching.current import Current
 from interval.teaching.snapshot import Snapshot
@@ -142,7 +142,7 @@ class Rulebook(Sequence[Rule]):
     def _listed(self) -> Iterator[files.Listed]:
         """Python functions are code and stay with their authors, so their rules are comments."""
         for known in self.known:
-            portable = all(p.kind != "function" for p in predicates(known.rule.condition))
+            portable = not uses(known.rule.condition, "function")
             rule = known.rule if portable else f"# {known.rule}"
             yield files.Listed(known.id, rule, known.verdict, known.enabled)
 

@@ -40,8 +40,7 @@ class Trained(Snapshot):
         self, rows: Sequence[int] | np.ndarray, recheck: bool = True, with_probs: bool = False
     ) -> Decisions:
         """`model.decide` for the project's own rows, from their features where it can."""
-        reader = self.model.reader
-        shared = isinstance(reader, Encoder) and reader.folder == self.pool.encoder.folder
+        shared = self.model.reads_with(self.pool.encoder)
         most = recheck * _RECHECKED * BATCH // max(len(self.pool), BATCH) if shared else None
         encoded = self.pool.encoded if shared else None
         return self.model.decide(self.corpus, np.asarray(rows, int), encoded, most, with_probs)
