@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -35,6 +36,7 @@ POLICIES = {
     "stackoverflow": {"error": "oracle", "file": "svn", "server": "apache"},
     "scicite": {"patients": "method", "model": "result"},
 }
+NEEDLES, NEEDLE_SHARE = ("svn", "matlab", "drupal"), 0.002
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,26 @@ def read(name: str, file: str) -> list[dict[str, str]]:
         return list(csv.DictReader(opened))
 
 
+def _needle(kept: str) -> Task:
+    """All the needles are thinned in one pool, so that it is indexed once."""
+    rows, whole = read("stackoverflow", "train.csv"), task("stackoverflow")
+    hay = [row for row in rows if row["label"] not in NEEDLES]
+    few = round(NEEDLE_SHARE * len(hay))
+    rows = hay + [r for n in NEEDLES for r in [row for row in rows if row["label"] == n][:few]]
+    gold, test_gold = (
+        [label if label == kept else "other" for label in labels]
+        for labels in ([row["label"] for row in rows], whole.test_gold)
+    )
+    classes = {kept: whole.classes[kept], "other": "anything else"}
+    return Task([row["text"] for row in rows], gold, classes, whole.test_texts, test_gold)
+
+
 @cache
 def task(name: str) -> Task:
-    """A data set's first rows. "NAME+policy" has a policy as well."""
+    """A data set's first rows. "NAME+policy" has a policy as well, and "needle:CLASS" is all of
+    stackoverflow with that class thinned and the rest as `other`."""
+    if name.startswith("needle:"):
+        return _needle(name.removeprefix("needle:"))
     if name.endswith("+policy"):
         return task(name := name.removesuffix("+policy")).under(POLICIES[name])
     train = read(name, "train.csv")[:POOL]
@@ -80,11 +99,11 @@ def task(name: str) -> Task:
 
 
 @contextmanager
-def project(task: Task, seed: int = 0) -> Iterator[Project]:
+def project(task: Task, seed: int = 0, **options: Any) -> Iterator[Project]:
     """A fresh project, fully indexed."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch) / "project"
-        with Project.create(folder, task.texts, task.classes, seed) as made:
+        with Project.create(folder, task.texts, task.classes, seed, **options) as made:
             for directory in (CACHE / "features", folder / "cache"):
                 directory.mkdir(parents=True, exist_ok=True)
             (folder / "cache" / "features").symlink_to(CACHE / "features")

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from quality_peers import margin, setfit, snorkel
-from quality_runs import Figures, all_labels, published_rules, session
+from quality_peers import margin, search, setfit, snorkel
+from quality_runs import Figures, all_labels, guesses_as_labels, published_rules, session
 from threadpoolctl import threadpool_limits
 
 import data
@@ -20,6 +20,8 @@ import data
 MARKS = (0, 10, 20, 33, 50)
 RULED, SHORT = ("sms", "trec"), ("youtube", "sms", "trec")
 POLICY = [f"{name}+policy" for name in data.POLICIES]
+NEEDLE = [f"needle:{name}" for name in data.NEEDLES]
+GUESSED = ("trec", "chemprot", "scicite", "banking77")
 
 
 @dataclass(frozen=True)
@@ -30,16 +32,23 @@ class Row:
 
 
 ROWS = {
-    "default": Row(partial(session, marks=MARKS)),
+    "default": Row(partial(session, marks=MARKS, audits=True)),
     "no-rules": Row(partial(session, marks=MARKS, rules=False)),
     "margin": Row(partial(margin, marks=MARKS)),
     "free": Row(partial(session, free=20)),
     "free-margin": Row(partial(margin, free=20)),
     "noise": Row(partial(session, noise=0.1)),
     "noise-margin": Row(partial(margin, noise=0.1)),
-    "hard": Row(session, data.HARD),
+    "hard": Row(partial(session, marks=(0, 20, 50), audits=True), data.HARD),
     "hard-no-rules": Row(partial(session, rules=False), data.HARD),
-    "hard-margin": Row(margin, data.HARD),
+    "hard-margin": Row(partial(margin, marks=(20,)), data.HARD),
+    "search": Row(partial(search, marks=(20,)), ["fraud"]),
+    "many": Row(partial(session, budget=300), ["banking77"], 3),
+    "needle": Row(session, NEEDLE, 1),
+    "needle-search": Row(search, NEEDLE, 1),
+    "swapped": Row(partial(session, classes="swapped", budget=20), ["agnews", "imdb", "trec"], 3),
+    "guesses": Row(partial(session, guesses=0.75, budget=50, marks=(0,)), GUESSED, 2),
+    "guesses-as-labels": Row(guesses_as_labels, GUESSED, 2),
     "policy": Row(session, POLICY),
     "policy-no-rules": Row(partial(session, rules=False), POLICY),
     "wrong-verdicts": Row(partial(session, noise=0.1, noisy_labels=False), (*data.SIX, *POLICY)),
@@ -63,8 +72,15 @@ ROWS = {
     "setfit": Row(setfit, SHORT, 1),
     "finetune": Row(partial(session, student="finetune"), ["youtube", "trec"], 1),
 }
-EXTRAS = ("rules_asked", "accepted_rules", "policy_followed")
-EXTRAS += ("accuracy", "confidence", "calibration_error", "rarest_f1", "audits_held")
+EXTRAS = ("rules_asked", "accepted_rules", "policy_followed", "needles_found")
+EXTRAS += (
+    "accuracy",
+    "confidence",
+    "calibration_error",
+    "rarest_f1",
+    "audits_held",
+    "recalls_held",
+)
 
 
 def results(name: str) -> list[list[Figures]]:
@@ -103,7 +119,7 @@ def show(name: str) -> None:
     spent, scores = curves(runs)
     for at, budget in enumerate(spent):
         line(f"F1 at {budget:.0f}", scores[:, :, at])
-    for extra in EXTRAS if name in ("default", "hard") else EXTRAS[:3]:
+    for extra in EXTRAS if name in ("default", "hard") else EXTRAS[:4]:
         if all(extra in seeds[0] for seeds in runs):
             line(extra, np.array([[run[extra] for run in seeds] for seeds in runs]))
     if name == "default":

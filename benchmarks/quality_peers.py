@@ -1,4 +1,4 @@
-"""The baselines of the quality benchmark: margin sampling, Snorkel and SetFit."""
+"""The baselines of the quality benchmark: margin sampling, a search loop, Snorkel and SetFit."""
 
 import tempfile
 import warnings
@@ -7,14 +7,14 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from quality_runs import Figures, add_published_rules
+from quality_runs import Figures, add_published_rules, needles_found
 
 import data
 from interval.evaluation.scoring import Score
 from interval.features.settings import ENGLISH
 from interval.students.model import Model
 from interval.students.training import train_head
-from interval.teachers.space import unit
+from interval.teachers.views import unit
 
 
 @cache
@@ -65,6 +65,37 @@ def margin(
         right = gold[docs[-1]]
         labels.append(rng.choice(classes[classes != right]) if rng.random() < noise else right)
     return curve[-1] | {"curve": curve}
+
+
+def search(name: str, seed: int, marks: tuple[int, ...] = ()) -> Figures:
+    """For one rare class, the first: logistic regression that starts from its description and 300
+    random texts taken for negatives, and asks for the text nearest its boundary, 100 times."""
+    from sklearn.linear_model import LogisticRegression
+
+    task, (pool, gold, test) = data.task(name), _features(name, "embedding")
+    with data.project(task) as project:
+        now = project.current.indexed()
+        told = now.pool.encoder.embed([next(iter(task.classes.values()))])
+    told, (rare, other) = unit(told - now.pool.embedding.mean(0, np.float32)), task.classes
+    unseen, docs, curve = np.random.default_rng(seed).choice(len(gold), 300, False), [], []
+    for spent in range(101):
+        rows, labels = (
+            np.vstack([told, pool[[*docs, *unseen]]]),
+            [rare, *gold[docs], *[other] * 300],
+        )
+        weights = [5, *np.where(gold[docs] == rare, 5, 2), *[0.2] * 300]
+        model = LogisticRegression(C=10).fit(rows, labels, weights)
+        if spent == 100 or spent in marks:
+            score = Score.of(task.test_gold, model.predict(test).tolist())
+            curve.append({"spent": spent, "macro_f1": score.macro_f1})
+        gaps = np.abs(model.decision_function(pool))
+        gaps[docs] = np.inf
+        docs.append(gaps.argmin())
+    return curve[-1] | {"curve": curve} | _found(name, now.corpus.first_row[docs[:100]])
+
+
+def _found(name: str, rows: np.ndarray) -> Figures:
+    return {"needles_found": needles_found(name, rows)} if name.startswith("needle:") else {}
 
 
 @dataclass(frozen=True)

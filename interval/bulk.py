@@ -30,9 +30,12 @@ def predict_file(
     engine: str = "local",
     scheduler: str | None = None,
     progress: Callable[[int], None] | None = None,
+    probabilities: bool = False,
     **reading: Any,
 ) -> int:
     """Copy `source` to `target` with `predicted` and `confidence` added; returns the rows' number.
+    So is `review`, if the model's operating point asks for it, and with `probabilities`, a column
+    `p_CLASS` for each class.
 
     `source` may be a folder of partitions. If `target` then has no extension, it becomes a folder
     with the same partitions, each read and written by a worker of its own."""
@@ -40,14 +43,12 @@ def predict_file(
     _load(folder)
     if target.resolve() == source.resolve() or target.name.casefold().startswith(FILE):
         raise Conflict(f"Writing {quote(str(target))} would destroy data. Choose another name.")
-    parts = _partitions(source)
+    parts, how = _partitions(source), (text_column, reading, probabilities)
     with cluster.mapping(engine, scheduler) as mapper:
         if not parts or target.suffix:
-            return _stream(
-                folder, parts or [source], target, text_column, reading, mapper, progress
-            )
+            return _stream(folder, parts or [source], target, *how, mapper, progress)
         rows = 0
-        tasks = [(folder, [p], target / p.relative_to(source), text_column, reading) for p in parts]
+        tasks = [(folder, [p], target / p.relative_to(source), *how) for p in parts]
         for done in mapper(_stream, tasks):
             rows += done
             if progress:
@@ -83,14 +84,20 @@ def _load_version(folder: Path, _written: int) -> Model:
 
 
 def _classify(
-    folder: Path, texts: list[str], cells: dict[str, list[str]]
-) -> tuple[list[Any], list[Any]]:
-    corpus = Corpus(texts, columns=list(cells), column=cells.__getitem__)
-    decided = _load(folder).decide(corpus, with_probs=False)
-    labels, confidence = decided.labels.tolist(), decided.confidence.tolist()
+    folder: Path, texts: list[str], cells: dict[str, list[str]], probabilities: bool
+) -> dict[str, list[Any]]:
+    """The columns to add."""
+    model, corpus = _load(folder), Corpus(texts, columns=list(cells), column=cells.__getitem__)
+    decided = model.decide(corpus, with_probs=probabilities)
+    added = {"predicted": decided.labels.tolist(), "confidence": decided.confidence.tolist()}
+    if model.point.review_below:
+        added["review"] = decided.review.tolist()
+    for name, probs in zip(model.classes_, decided.probs.round(4).T, strict=False):
+        added[f"p_{name}"] = probs.tolist()
     for at in (at for at, text in enumerate(texts) if is_empty(text)):
-        labels[at] = confidence[at] = None
-    return labels, confidence
+        for column in added.values():
+            column[at] = None
+    return added
 
 
 def _stream(
@@ -99,6 +106,7 @@ def _stream(
     target: Path,
     wanted: str | Sequence[str] | None,
     reading: dict[str, Any],
+    probabilities: bool,
     mapper: cluster.Mapper = starmap,
     progress: Callable[[int], None] | None = None,
 ) -> int:
@@ -122,13 +130,14 @@ def _stream(
                     )
                 waiting.append(table)
                 read = Corpus.of(table, table.texts(columns))
-                yield folder, read.texts, {name: read.column(name) for name in model.columns}
+                cells = {name: read.column(name) for name in model.columns}
+                yield folder, read.texts, cells, probabilities
 
     def classified() -> Iterator[files.Table]:
         nonlocal rows
-        for predicted, confidence in mapper(_classify, tasks()):
-            yield waiting.popleft().with_columns({"predicted": predicted, "confidence": confidence})
-            rows += len(predicted)
+        for added in mapper(_classify, tasks()):
+            yield waiting.popleft().with_columns(added)
+            rows += len(added["predicted"])
             if progress:
                 progress(rows)
 

@@ -4,21 +4,33 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from interval import cluster, files
+from interval import cluster, files, limits
 from interval.atomic import replacing
 from interval.corpus.incoming import Incoming
 from interval.corpus.texts import Corpus
 from interval.corpus.words import loose
 from interval.errors import Conflict, IntervalError, NotFound, quote
+from interval.features.encoder import READ_CHARACTERS
 from interval.features.settings import AUTO
 from interval.history import revising
-from interval.history.classes import ClassId
-from interval.history.events import OWNER, Answer, Imported, Merged, Settled, Undone
+from interval.history.catch_all import recognise_catch_all
+from interval.history.classes import ClassId, checked_line
+from interval.history.events import (
+    OWNER,
+    Answer,
+    Exemplified,
+    Imported,
+    Merged,
+    PointChosen,
+    Settled,
+    Undone,
+)
 from interval.history.known import KnownRule
 from interval.rules import Condition, Rule, matching
 from interval.rules.wording import Segment
@@ -49,6 +61,7 @@ __all__ = [
     "Project",
     "Segment",
     "Status",
+    "recognise_catch_all",
 ]
 
 PathLike = str | os.PathLike[str]
@@ -93,16 +106,20 @@ class Project:
         language: str = AUTO,
         templates: Mapping[str, Any] | Path | None = None,
         top_k: int = 10,
+        topic_encoder: str | None = AUTO,
+        catch_all: str | None = importing.RECOGNISED,
         **reading: Any,
     ) -> "Project":
         """Import a file, a list of texts or a data frame. `reading` takes text_column,
-        label_column, labels, header, encoding and sheet."""
+        label_column, labels, guess_column, guesses, header, encoding and sheet."""
         importing.require_vacant(Path(folder))
         importing.create(
             Path(folder),
             Incoming.read(source, **reading),
             classes,
             seed,
+            catch_all,
+            topic_encoder=topic_encoder,
             language=language,
             encoder=encoder,
             prompt_model=prompt_model,
@@ -149,7 +166,7 @@ class Project:
         return range(first, first + len(incoming.texts))
 
     def configure(self, **changes: Any) -> None:
-        """Change the encoder, prompt_model or pipeline, or add templates. Answers are kept."""
+        """Change a model, named as in `create`, or add templates. Answers are kept."""
         settings = self.current.snapshot().settings.changed(**changes)
         with self.log.writing() as (state, _):
             for rule in self.rules:
@@ -211,6 +228,38 @@ class Project:
                     "different classes, and keep at least two."
                 )
             said.append(Merged(class_id=gone.id, into=kept.id))
+
+    def set_catch_all(self, name: Name | None) -> None:
+        """Say which class is for anything else, or that none is."""
+        with self.log.writing() as (state, said):
+            said.append(state.classes.choosing_catch_all(name))
+
+    def add_example(self, text: str, label: Name, expert: str = OWNER) -> None:
+        """Show what a class's texts are like, with one that need not be among the project's."""
+        text = checked_line("example", text, READ_CHARACTERS)
+        with self.log.writing() as (state, said):
+            remedy = "Add them as a file of labelled texts."
+            limits.check(
+                "The project", len(state.examples) + 1, limits.EXAMPLES, "examples", remedy
+            )
+            example = Exemplified(expert=expert, text=text, class_id=state.classes.named(label).id)
+            said += [Undone(expert=expert, target=e.id) for e in state.examples if e.text == text]
+            said.append(example)
+
+    def choose_operating_point(
+        self,
+        catch: Name | None = None,
+        recall: float | None = None,
+        review_below: float | None = None,
+    ) -> None:
+        """Have the model find the share `recall` of the class `catch`, and mark for a person what
+        it is less sure of than `review_below`. This replaces the last choice as a whole."""
+        if (catch is None) != (recall is None):
+            raise IntervalError("Give a class to catch together with the share of it, or neither.")
+        shares = _share("recall", recall), _share("confidence to review below", review_below)
+        with self.log.writing() as (state, said):
+            class_id = None if catch is None else state.classes.named(catch).id
+            said.append(PointChosen(class_id=class_id, recall=shares[0], review_below=shares[1]))
 
     def label(self, text_id: int, label: Name | None, expert: str = OWNER) -> None:
         """Settle a text's label outside any budget: no vote overturns it. None removes it."""
@@ -328,10 +377,10 @@ class Project:
         return self.model().explain(text, columns)
 
     def audit(self, student: str = "default") -> Audit:
-        """The model's accuracy and precision on the labels from `session(audit=True)`."""
+        """The model's accuracy, precision and recall on the labels from `session(audit=True)`."""
         if (state := self.log.state()).audited:
             return self.current.trained(student).audit()
-        return Audit.of(state.classes.names, [], [])
+        return Audit.of(state.classes.names)
 
     def export(self, folder: PathLike, student: str = "default", onnx: bool = False) -> None:
         """Write the model, for `interval.load`."""
@@ -356,6 +405,14 @@ class Project:
         tables = list(self._labelled(student))
         cells = [row for table in tables for row in table.rows]
         return files.Table(tables[0].columns, cells).to_frame(kind)
+
+
+def _share(name: str, value: Any) -> float | None:
+    if value is not None and not (isinstance(value, Real) and 0 < float(value) < 1):
+        raise IntervalError(
+            f"The {name} is {quote(value)}. Give a share between 0 and 1, like 0.9."
+        )
+    return None if value is None else float(value)
 
 
 def _seconds(group: Group | None) -> float | None:

@@ -37,14 +37,19 @@ class Task:
         return np.clip(1 - np.einsum("nk,nk->n", probs_n_k, probs_n_k), 0, 0.5)
 
     def likelihood(
-        self, targets_n_k: np.ndarray, mean_n_k: np.ndarray, variance_n: np.ndarray
+        self,
+        targets_n_k: np.ndarray,
+        mean_n_k: np.ndarray,
+        variance_n: np.ndarray,
+        trust_n: np.ndarray | float = 1,
     ) -> tuple[np.ndarray, np.ndarray]:
         """The slope and curvature of each answer's log probability, given Gaussian scores. An
-        answer that is very unlikely is taken for a slip, and pulls less."""
+        answer that is very unlikely is taken for a slip, and pulls less. So does one that is
+        not trusted."""
         scale = blur(variance_n)
         probs = softmax(mean_n_k / scale[:, None])
-        right = np.einsum("nk,nk->n", probs, targets_n_k)
-        trust = right / (right + tuning.SLIP / targets_n_k.shape[1])
+        right = np.einsum("nk,nk->n", probs, targets_n_k) * trust_n
+        trust = right / (right + (1 - trust_n + tuning.SLIP) / targets_n_k.shape[1])
         slope = (targets_n_k - probs) * (trust / scale)[:, None]
         return slope, trust * self.doubt(probs) / scale**2
 
@@ -52,9 +57,12 @@ class Task:
         """Each text's cross-entropy. Its slope in the scores is `probs - targets`."""
         return -(targets_n_k * np.log(probs_n_k + 1e-30)).sum(1)
 
-    def decision(self, probs_n_k: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each text's class, and the confidence in it."""
-        return probs_n_k.argmax(1), probs_n_k.max(1)
+    def decision(
+        self, probs_n_k: np.ndarray, factors_k: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each text's class, when some are favoured by a factor, and the confidence in it."""
+        best = (probs_n_k * factors_k).argmax(1)
+        return best, probs_n_k[np.arange(len(best)), best]
 
 
 ONE_CLASS = Task()

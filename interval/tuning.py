@@ -9,25 +9,48 @@ stay beside their code, since they come from the papers and were not tuned.
 USUALLY = 0.75  # the least share of a rule's matches for "usually": the form says "3 in 4"
 ALWAYS = 0.98  # and for "always", which binds: the form says that every match gets the class
 SLIP = 0.02  # the share of labels taken to be mistakes, so that one cannot bend the model
+PROGRAM_IS_RIGHT = 0.6  # the chance, before any check, that its labels of a class are all sound
 VAGUENESS = 0.3  # of a person's sense of a share, in log odds: she sees only five matches
 
 # ---- The teacher's features
 
 SAMPLE = 3_000  # texts that teachers and selectors read, so a refit does not grow with the pool
+TOPIC_TOKENS = 64  # that the topic encoder reads: it is slow, and a topic shows early
 # Components kept of each view. More made a refit slower and no better.
 EMBEDDING_WIDTH, TERM_WIDTH, PROMPT_WIDTH = 256, 96, 64
 # Each view's share of the variance, against the embedding's 1. Words alone mislead more often.
 TERM_SHARE, PROMPT_SHARE = 0.4, 0.8
+# In the topical space: the same for the topic encoder, and for a text's neighbourhood.
+TOPIC_WIDTH, NEIGHBOURHOOD_WIDTH = 192, 160
+TOPIC_SHARE, NEIGHBOURHOOD_SHARE = 4.0, 3.0
+TOPICAL_WIDTH = 448  # components kept of all its views together: they have 98% of the variance
+NEIGHBOURS, WALK_STEPS = 10, 8  # a label reaches about as far as a walk of this many steps
+BRIDGE_RIDGE = 1.0  # for estimates from the embedding alone, of texts outside the sample
 LEANING = 0.1  # favours the directions in which texts differ most, as a power of their variance
 
 # ---- The teacher's prior
 
 # The weights' prior variances. Features have length 1, so 14 lets a few labels be decisive.
 FEATURE_VARIANCE, CONSTANT_VARIANCE, RULE_VARIANCE = 14.0, 1.0, 1.5
+LONE_LABELS = 4  # from so many of one class and none of another, that class is taken to be common
+# What a guess adds to its class's score at first, beyond the log of the number of classes; and how
+# far the answers may move that, or turn it towards another class.
+GUESS_WEIGHT, GUESS_VARIANCE = 1.5, 3.0
 # How many telling verdicts move the variance of rules halfway: of all rules, and of one. The
 # second is small so that a few rules can say a great deal.
 ALL_RULES_INERTIA, ONE_RULE_INERTIA = 3.0, 0.5
-DESCRIBED_SPREAD = 2.0  # of the scores from descriptions: a hint, which a few labels outweigh
+# Of the scores from descriptions: a hint, which a few labels outweigh. Half of what is above the
+# second figure is gone at one label for each class. Sooner, and first answers would do harm.
+DESCRIBED_SPREAD, FADED_SPREAD = 2.4, 1.1
+CATCH_ALL_SPREAD = 3.5  # the same beside a catch-all: a rare class's score must start far below it
+# The share of texts that one class beside a catch-all starts with, and the most for all of them.
+TOPIC_PRIOR, TOPICS_PRIOR = 0.03, 0.7
+RARE_ODDS = 1.5  # the log odds of that, against their being common, before any label
+CUE_WEIGHT, STEM = 3.0, 6  # what a description's word adds to the score, and the letters compared
+TELLING = 3.0  # the inverse document frequency from which such a word counts in full: 1 in 20
+# The share of labels that even a good description does not foresee. Then the log of how much
+# likelier they must become, beyond the number of classes, for a description to be taken as wrong.
+MISDESCRIBED, CONTRADICTION = 0.2, 2.5
 SELF_TAUGHT_SPREAD = 1.8  # of the scores from self-training, which must not drown the answers
 GUESS_SHARPNESS = 4.0  # self-training needs nearly hard guesses, or it changes nothing
 # A first guess from descriptions is rougher than one from answers, so it is smoothed more.
@@ -36,6 +59,16 @@ DESCRIPTION_WORDING = 0.25  # a description is not worded like a text: only its 
 DESCRIPTION_STEPS = 3  # of self-training; more drift away from what was described
 DESCRIPTION_KEPT = 0.5  # how much of the descriptions each step of self-training keeps
 TEXTS_PER_CLASS = 150  # with fewer, self-training mostly repeats its own guesses
+
+# ---- The teacher's focus
+
+DRAWN = 1_000  # texts from beyond the sample. A refit takes a third longer with them
+# Of those: for rare classes, in doubt, unlike the sample, added last, and spread evenly.
+DRAWN_SHARES = (0.4, 0.25, 0.15, 0.1, 0.1)
+RULE_WITNESSES = 30  # matches drawn for a rule that has too few in the sample to learn from
+# Descriptions whose nearest texts have this cosine with them name topics. Each 0.1 more makes the
+# topical space so many times likelier, as a log; and a catch-all means that the others are topics.
+TOPICAL_LIKENESS, TOPICAL_SLOPE, TOPICAL_CATCH_ALL = 0.56, 4.0, 6.0
 
 # ---- Fitting the teacher
 
@@ -51,7 +84,16 @@ CLUSTER_WIDTH = 16  # components that are clustered: density means little in mor
 # The texts, posterior draws and classes that batchBALD weighs. Its time grows with each.
 CLUSTER_TEXTS, DRAWS, RIVAL_CLASSES = 10, 64, 4
 SCORED_TEXTS, SCORED_RULES = 300, 48  # the most promising ones, whose gain is worked out
+SCORED_PER_CLASS = 10  # or up to three times as many texts: the most doubtful tend to be outliers
 STAND_INS = 256  # texts in doubt that stand for them all when a gain is worked out
+
+# Beside a catch-all, these questions test how common the others are, with a text at this rank among
+# those given to it. Texts at the boundary cannot show that the boundary is far off.
+SOUNDINGS, SOUNDING_RANK = (2, 6, 10, 14, 22, 34, 48), 0.85
+FEW_EXAMPLES = 3  # a rare class with fewer labels is looked for
+# A search asks about the text whose chance of the class is nearest the first of these. It stops
+# when no text has the second.
+SOUGHT_CHANCE, WORTH_A_LOOK = 0.8, 0.15
 
 # ---- Choosing rules
 
@@ -107,3 +149,11 @@ PENALTY, STEPS = 0.05, 40  # light, because soft labels already smooth the fit
 BALANCE = 0.5  # moves the bias towards equal classes: macro-F1 counts a rare one in full
 FINETUNE_RATE, FINETUNE_EPOCHS = 2e-5, 2  # the usual gentle settings for a BERT encoder
 FINETUNE_TOKENS = 400_000  # read in all, which takes a few minutes on a processor
+
+# ---- The student's confidence
+
+FOLDS, FOLD_ROUNDS, HELD_OUT = 4, 3, 300  # with more labels held out, the result hardly moves
+SHARPNESS_SPREAD = 0.35  # of the log of the factor on the teacher's scores, before any label
+SHARPNESS_GAIN = 1.15  # a fold lacks a quarter of the labels, and a student smooths some mistakes
+TYPICAL = 0.7  # the share of texts that are taken to have no chance of a rare class
+FEWEST_CALIBRATED = 100  # texts without a label; fewer would be the hard ones that are left

@@ -15,7 +15,7 @@ from interval.rules import Predicate, parse_condition
 from interval.rules.matching import match
 from interval.selection.turn import AskRule, Fit, Turn
 from interval.teachers.evidence import Evidence, Judgement
-from interval.teachers.space import unit
+from interval.teachers.views import unit
 
 WIDTH = 24
 SETTINGS = Settings("en", ModelRef("none"), None, None, {"topic": Template("", "")})

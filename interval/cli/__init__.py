@@ -6,6 +6,7 @@ import typer
 
 from interval.cli import (
     classes,
+    decide,
     demo,
     export,
     maintain,
@@ -34,6 +35,7 @@ for command in (
     serve.serve,
     teach.teach,
     status.status,
+    decide.decide,
     export.export,
     predict.predict,
     simulate.simulate,

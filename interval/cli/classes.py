@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Argument, Option, Typer
 
 from interval.cli.common import ProjectFolder, open_project
 
@@ -31,3 +31,20 @@ def merge(project: ProjectFolder, name: str, into: str) -> None:
     """Make one class part of another."""
     with open_project(project) as opened:
         opened.merge_classes(name, into)
+
+
+@app.command("catch-all")
+def catch_all(
+    project: ProjectFolder,
+    name: Annotated[str | None, Argument(help="Leave it out if there is no such class.")] = None,
+) -> None:
+    """Say which class is for anything else."""
+    with open_project(project) as opened:
+        opened.set_catch_all(name)
+
+
+@app.command()
+def example(project: ProjectFolder, name: str, text: str) -> None:
+    """Give an example of a class, to help find more."""
+    with open_project(project) as opened:
+        opened.add_example(text, name)

@@ -23,12 +23,18 @@ TextColumns = Annotated[
     Option("--text-column", help="The column of texts. Repeat it to join several."),
 ]
 LabelColumn = Annotated[str | None, Option(help="The column of existing labels.")]
+GuessColumn = Annotated[
+    str | None, Option(help="A column of guesses from an old system or a language model.")
+]
 Header = Annotated[
     bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
 ]
 Encoding = Annotated[str | None, Option(help="The file's encoding, such as cp1252.")]
 Sheet = Annotated[str | None, Option(help="The workbook's sheet.")]
 EncoderName = Annotated[str | None, Option(help="The sentence encoder: a hub name or a folder.")]
+TopicEncoderName = Annotated[
+    str | None, Option(help="The teacher's second encoder: a hub name, a folder or 'none'.")
+]
 PromptModelName = Annotated[
     str | None, Option(help="The masked language model: a hub name, a folder or 'none'.")
 ]

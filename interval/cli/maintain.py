@@ -24,6 +24,7 @@ def index(
 def configure(
     project: common.ProjectFolder,
     encoder: common.EncoderName = None,
+    topic_encoder: common.TopicEncoderName = None,
     prompt_model: common.PromptModelName = None,
     pipeline: common.PipelineName = None,
     templates: common.TemplatePack = None,
@@ -33,7 +34,7 @@ def configure(
         templates=templates, encoder=encoder, prompt_model=prompt_model, pipeline=pipeline
     )
     with open_project(project) as opened:
-        opened.configure(**changes)
+        opened.configure(**changes, **common.given(topic_encoder=topic_encoder))
 
 
 def backup(

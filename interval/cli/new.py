@@ -17,6 +17,7 @@ def new(
     classes: common.ClassList = None,
     text_column: common.TextColumns = None,
     label_column: common.LabelColumn = None,
+    guess_column: common.GuessColumn = None,
     header: common.Header = None,
     encoding: common.Encoding = None,
     sheet: common.Sheet = None,
@@ -25,6 +26,7 @@ def new(
         str | None, Option(help="A code such as de. Detected if not given.")
     ] = None,
     encoder: common.EncoderName = None,
+    topic_encoder: common.TopicEncoderName = None,
     prompt_model: common.PromptModelName = None,
     pipeline: common.PipelineName = None,
     templates: common.TemplatePack = None,
@@ -33,7 +35,8 @@ def new(
     from interval.project import Project
 
     options = given(text_column=text_column, label_column=label_column, language=language)
-    options |= given(header=header, encoding=encoding, sheet=sheet)
+    options |= given(header=header, encoding=encoding, sheet=sheet, guess_column=guess_column)
+    options |= given(topic_encoder=topic_encoder)
     options |= common.given(
         templates=templates, encoder=encoder, prompt_model=prompt_model, pipeline=pipeline
     )
@@ -44,6 +47,10 @@ def new(
         f"labelled) from the column {' + '.join(status.text_columns)}.",
         f"Classes: {', '.join(status.classes) or 'none yet'}. Language: {status.language}.",
     )
+    if guess_column:
+        say(f"{status.guesses:,} distinct texts have a guess that names a class.")
+    if status.catch_all:
+        say(f"{status.catch_all} is for anything else; 'interval classes catch-all' changes that.")
     if not status.pipeline:
         say("Names of people and places are not recognised: there is no spaCy pipeline for them.")
     say(f"Next: interval serve {project}")
@@ -54,12 +61,13 @@ def add(
     file: Source,
     text_column: common.TextColumns = None,
     label_column: common.LabelColumn = None,
+    guess_column: common.GuessColumn = None,
     header: common.Header = None,
     encoding: common.Encoding = None,
     sheet: common.Sheet = None,
 ) -> None:
     """Add another file's texts to a project."""
-    options = given(text_column=text_column, label_column=label_column)
+    options = given(text_column=text_column, label_column=label_column, guess_column=guess_column)
     with common.open_project(project) as opened:
         ids = opened.add_texts(
             file, **options, **given(header=header, encoding=encoding, sheet=sheet)

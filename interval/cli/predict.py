@@ -16,6 +16,9 @@ def predict(
     header: common.Header = None,
     encoding: common.Encoding = None,
     sheet: common.Sheet = None,
+    probabilities: Annotated[
+        bool, Option("--probabilities", help="Also write every class's probability.")
+    ] = False,
     engine: common.EngineName = "local",
     scheduler: common.Scheduler = None,
 ) -> None:
@@ -25,6 +28,6 @@ def predict(
     reading = common.given(header=header, encoding=encoding, sheet=sheet)
     with common.progress_bar("Classifying") as progress:
         rows = predict_file(
-            model, file, output, text_column, engine, scheduler, progress, **reading
+            model, file, output, text_column, engine, scheduler, progress, probabilities, **reading
         )
     common.say(f"Wrote {rows:,} rows to {output}.")

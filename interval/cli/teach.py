@@ -32,6 +32,8 @@ def teach(
     resume: Annotated[int | None, Option(help="Carry on with the session of this number.")] = None,
 ) -> None:
     """Answer queries in the terminal."""
+    from interval.review import doubted_descriptions
+
     options = given(minutes=minutes, expert=expert, recipe=recipe, rule_cost=rule_cost, beta=beta)
     with common.open_project(project, live=True) as opened:
         if resume:
@@ -44,7 +46,17 @@ def teach(
             pass
         say("", f"Session {session.id}: {session.spent:g} spent. Every answer is saved.")
         if session.options.audit:
-            say(f"Accuracy: {opened.audit().accuracy}")
+            _report_audit(opened)
+        else:
+            say(*(doubt.text for doubt in doubted_descriptions(opened)))
+
+
+def _report_audit(project: "Project") -> None:
+    audit = project.audit()
+    say(f"Accuracy: {audit.accuracy}")
+    for name, recall in audit.recall.items():
+        if recall.total or audit.precision[name].total:
+            say(f"{name}: precision {audit.precision[name]}; recall {recall}")
 
 
 def _show_matches(rule: Any) -> None:

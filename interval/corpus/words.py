@@ -2,11 +2,15 @@
 
 import html
 import re
+import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import chain
 
 import regex
+
+from interval.packs import PACKS
 
 # Only real tag names, so that "<3", "a < b" and "<name>" stay text.
 TAG = (
@@ -92,3 +96,10 @@ def phrase(parts: list[str] | tuple[str, ...]) -> str:
     joined = " ".join(parts)
     joined = regex.sub(rf"(?<=[{_UNSPACED}]\p{{M}}*) (?=[{_UNSPACED}])", "", joined)
     return re.sub(r" ?(['/-]) ?| ([,.!?:%)])|([($£€@]) ", r"\1\2\3", joined)
+
+
+@cache
+def function_words(language: str, place: str | None = None) -> frozenset[str]:
+    """A language's function words, or those of them for the "opening" or "closing" of a phrase."""
+    lists = tomllib.loads((PACKS / "mining" / "function-words.toml").read_text("utf-8"))
+    return frozenset((lists[place] if place else lists).get(language, "").split())

@@ -29,7 +29,15 @@ from interval.teaching.session import Session
 Progress = Callable[[float, float], None]  # of the texts while indexing, then of the budget
 Curve = list[tuple[float, Score]]
 
-_MODEL_OPTIONS = {"encoder", "prompt_model", "pipeline", "language", "templates", "top_k"}
+_MODEL_OPTIONS = {
+    "encoder",
+    "topic_encoder",
+    "prompt_model",
+    "pipeline",
+    "language",
+    "templates",
+    "top_k",
+}
 _LABEL_COLUMNS = ("label", "class", "category", "target")
 _MARKS = [first * 10**power for power in range(1, 7) for first in (1, 2, 5)]
 

@@ -14,6 +14,7 @@ from joblib import cpu_count as usable_cores
 from safetensors.numpy import load_file
 
 from interval.features.hiding import hidden
+from interval.features.hub import first_position
 
 # OpenVINO's model converter reports each import to its maker. We need only the runtime, whose
 # package carries on when the converter cannot be imported.
@@ -21,13 +22,19 @@ with hidden("openvino.tools.ovc"):
     import openvino as ov
     from openvino import opset13 as op
 
-FAMILIES = ("bert", "roberta", "xlm-roberta", "distilbert")
+FAMILIES = ("bert", "roberta", "xlm-roberta", "distilbert", "mpnet")
 
 # Checkpoints of one architecture spell their weights in several ways; these lead to BERT's.
 _SPELLINGS = {
     "distilbert.": "",
     "roberta.": "",
     "bert.": "",
+    "mpnet.": "",
+    "attn.q": "self.query",
+    "attn.k": "self.key",
+    "attn.v": "self.value",
+    "attn.o": "output.dense",
+    "attention.LayerNorm": "attention.output.LayerNorm",
     "transformer.layer": "encoder.layer",
     "q_lin": "self.query",
     "k_lin": "self.key",
@@ -69,6 +76,20 @@ def _i32(value: Any) -> Any:
     return op.constant(np.asarray(value, np.int32))
 
 
+def _cut(x: Any, ids: Any, axis: int) -> Any:
+    """Along one axis, to the number of tokens in each row of `ids`."""
+    length = op.gather(op.shape_of(ids, "i32"), _i32([1]), _i32(0))
+    return op.slice(x, _i32([0]), length, _i32([1]), _i32([axis]))
+
+
+def _distances() -> np.ndarray:
+    """MPNet's bucket for each pair of positions: 16 each way, of which 8 hold one distance each
+    and the others ever more, up to 128."""
+    ahead = np.arange(512) - np.arange(512)[:, None]
+    far = 8 + (np.log2(np.maximum(np.abs(ahead), 8) / 8) * 2).astype(int)
+    return 16 * (ahead > 0) + np.where(np.abs(ahead) < 8, np.abs(ahead), np.minimum(far, 15))
+
+
 class _Builder:
     def __init__(self, folder: Path, config: dict[str, Any], int8: bool) -> None:
         self.weights = {}
@@ -80,7 +101,7 @@ class _Builder:
         self.heads = config.get("num_attention_heads") or config["n_heads"]
         self.layers = config.get("num_hidden_layers") or config["n_layers"]
         self.epsilon = config.get("layer_norm_eps", 1e-12)
-        self.first_position = config["pad_token_id"] + 1 if "roberta" in config["model_type"] else 0
+        self.first_position = first_position(config)
         self.width = self.weights["embeddings.LayerNorm.weight"].size
 
     def norm(self, x: Any, name: str) -> Any:
@@ -104,10 +125,7 @@ class _Builder:
             self.weights[f"embeddings.{n}_embeddings.weight"] for n in ("word", "position")
         )
         kind = self.weights.get("embeddings.token_type_embeddings.weight", np.zeros(1))[0]
-        length = op.gather(op.shape_of(ids, "i32"), _i32([1]), _i32(0))
-        places = op.slice(
-            _f32(positions[self.first_position :] + kind), _i32([0]), length, _i32([1])
-        )
+        places = _cut(_f32(positions[self.first_position :] + kind), ids, 0)
         return self.norm(op.gather(_f32(words), ids, _i32(0)) + places, "embeddings.LayerNorm")
 
     def attend(self, query: Any, key: Any, value: Any, bias: Any) -> Any:
@@ -137,6 +155,8 @@ class _Builder:
     def network(self, at_blank: bool) -> Any:
         ids, mask, blank = (op.parameter([-1, size], np.int64) for size in (-1, -1, 1))
         bias = op.unsqueeze((op.convert(mask, "f32") - _f32(1)) * _f32(1e4), _i32([1, 2]))
+        if (by_distance := self.weights.get("encoder.relative_attention_bias.weight")) is not None:
+            bias = bias + _cut(_cut(_f32(by_distance.T[None, :, _distances()]), ids, 2), ids, 3)
         x = self.embed(ids)
         for index in range(self.layers):
             x = self.layer(x, bias, index, blank if at_blank and index == self.layers - 1 else None)

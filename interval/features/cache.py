@@ -12,15 +12,16 @@ import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 
 import numpy as np
 
+from interval import tuning
 from interval.atomic import replacing
 from interval.corpus.bag import Bag
 from interval.features.encoder import READ_CHARACTERS
-from interval.features.families import Block, families
+from interval.features.families import TOPIC, Block, families
 from interval.features.pool import Encoded, Pool
 from interval.features.settings import Settings
 
@@ -43,12 +44,18 @@ def _digest(value: object) -> str:
 
 
 class FeatureCache:
-    """The features of a list of texts under given settings, `without` some families."""
+    """The features of a list of texts under given settings, `without` some families. So that the
+    first question need not wait for it, a pool of the `first` texts lacks the topic family."""
 
     def __init__(
-        self, folder: Path, texts: Sequence[str], settings: Settings, without: Sequence[str] = ()
+        self,
+        folder: Path,
+        texts: Sequence[str],
+        settings: Settings,
+        without: Sequence[str] = (),
+        first: int = _EARLY_TEXTS,
     ) -> None:
-        self.folder, self.texts, self.settings = folder, texts, settings
+        self.folder, self.texts, self.settings, self._first = folder, texts, settings, first
         self.families = {f.name: f for f in families(settings) if f.name not in without}
         self.loaded: Pool | None = None
         self.early: dict[int, tuple[np.ndarray, np.ndarray]] = {}  # docs encoded out of turn
@@ -73,13 +80,32 @@ class FeatureCache:
     def file(self, chunk: Chunk, family: str) -> Path:
         return self.folder / f"{chunk.digest}-{self._keys[family]}.npz"
 
-    def _missing(self, chunk: Chunk) -> list[str]:
-        return [family for family in self.families if not self.file(chunk, family).exists()]
+    @cached_property
+    def _whole(self) -> list[str]:
+        """The families that every text gets."""
+        return [family for family in self.families if family != TOPIC]
+
+    def _with_topics(self, last: Chunk) -> list[Chunk]:
+        """The chunks whose topic family is in a pool that ends with this one."""
+        wanted = TOPIC in self.families and last.start >= self._first
+        limit = min(last.stop, tuning.SAMPLE) * wanted
+        return list(takewhile(lambda chunk: chunk.start < limit, self.chunks))
+
+    def _missing(self, chunk: Chunk) -> list[tuple[Chunk, str]]:
+        """What a pool lacks to end with this chunk, if it has those before it."""
+        needed = [(chunk, family) for family in self._whole]
+        if chunk.start < tuning.SAMPLE:
+            needed += [(each, TOPIC) for each in self._with_topics(chunk)]
+        return [pair for pair in needed if not self.file(*pair).exists()]
 
     def wanted(self) -> list[tuple[Chunk, str]]:
         """What is missing, most urgent first: a sample to teach on, words to search, the rest."""
-        pairs = [(chunk, family) for chunk in self.chunks for family in self._missing(chunk)]
-        return sorted(pairs, key=lambda p: (p[0].start >= _EARLY_TEXTS) * (1 + (p[1] != "words")))
+
+        def urgency(pair: tuple[Chunk, str]) -> int:
+            early = pair[0].start < _EARLY_TEXTS and pair[1] != TOPIC
+            return 0 if early else 1 if pair[1] == "words" else 2
+
+        return sorted(dict.fromkeys(chain(*map(self._missing, self.chunks))), key=urgency)
 
     def save(self, chunk: Chunk, family: str, block: Block) -> None:
         arrays = block.bag.to_arrays() | ({} if block.dense is None else {"dense": block.dense})
@@ -118,9 +144,11 @@ class FeatureCache:
             size = max(self.pool_size(at_least), min(at_least, len(self.texts)))
             if self.loaded is None or len(self.loaded) < size:
                 fresh = [c for c in self.chunks if len(self.loaded or ()) <= c.start < size]
-                blocks = {family: self._extended(family, fresh) for family in self.families}
+                blocks = {family: self._extended(family, fresh) for family in self._whole}
+                parts = [self.read(chunk, TOPIC).dense for chunk in self._with_topics(fresh[-1])]
+                topics = np.vstack(parts) if parts else None  # type: ignore[arg-type]
                 texts = self.texts[: fresh[-1].stop]
-                self.loaded = Pool(texts, self.settings, blocks, self.encode)
+                self.loaded = Pool(texts, self.settings, blocks, self.encode, topics)
             return self.loaded
 
     def _extended(self, family: str, chunks: list[Chunk]) -> Block:
@@ -152,10 +180,11 @@ class FeatureCache:
         pieces, vectors = zip(*(self.early[doc] for doc in docs.tolist()), strict=True)
         return Bag.of_ids(pieces), np.array(vectors)
 
-    def descriptions(self, texts: list[str]) -> Pool:
+    def descriptions(self, texts: list[str], topics: bool) -> Pool:
         """The features of the classes' descriptions. Leaving out tags spares importing spaCy."""
         described = self._described
-        if described is None or described.texts != texts:
-            described = FeatureCache(self.folder, texts, self.settings, ["tags"]).pool(len(texts))
+        if described is None or described.texts != texts or (topics and described.topics is None):
+            without = ["tags"] if topics else ["tags", TOPIC]
+            described = FeatureCache(self.folder, texts, self.settings, without, 0).pool(len(texts))
             self._described = described
         return described

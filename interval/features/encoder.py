@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from interval import tuning
 from interval.corpus.bag import Bag
 from interval.corpus.words import TAG
 from interval.features.hub import ModelRef, read_config
@@ -73,3 +74,10 @@ class Encoder:
 @lru_cache(maxsize=2)
 def load_encoder(model: ModelRef) -> Encoder:
     return Encoder(model.folder(), default_prefix(model.name))
+
+
+@lru_cache(maxsize=1)
+def load_topic_encoder(model: ModelRef) -> Encoder:
+    encoder = Encoder(model.folder(), default_prefix(model.name))
+    encoder.tokenizer.enable_truncation(min(tuning.TOPIC_TOKENS, encoder.network.longest))
+    return encoder

@@ -9,11 +9,15 @@ from functools import partial
 
 import numpy as np
 
+from interval import tuning
 from interval.corpus.bag import Bag
 from interval.corpus.texts import Texts
-from interval.features.encoder import load_encoder
+from interval.features.encoder import load_encoder, load_topic_encoder
 from interval.features.entities import load_tagger
+from interval.features.hub import ModelRef
 from interval.features.settings import Settings
+
+TOPIC = "topic"  # this family is slow, so it is computed for the sample alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +29,9 @@ class Block:
 
     def head(self, size: int) -> "Block":
         return Block(self.bag.head(size), None if self.dense is None else self.dense[:size])
+
+    def take(self, docs: np.ndarray) -> "Block":
+        return Block(self.bag.take(docs), None if self.dense is None else self.dense[docs])
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,11 @@ def _embedding(settings: Settings, texts: Sequence[str]) -> Block:
     encoder = load_encoder(settings.encoder)
     pieces = encoder.pieces(texts)
     return Block(pieces, encoder.embed_pieces(pieces.rows()).astype(np.float16))
+
+
+def _topic(model: ModelRef, texts: Sequence[str]) -> Block:
+    vectors = load_topic_encoder(model).embed(texts)
+    return Block(Bag.of_ids([[]] * len(texts)), vectors.astype(np.float16))
 
 
 def _tags(settings: Settings, texts: Sequence[str]) -> Block:
@@ -73,4 +85,6 @@ def families(settings: Settings) -> list[Family]:
         inputs = (settings.prompt_model, template.text, settings.top_k)
         compute = partial(_prompt, settings, template.text)
         found.append(Family(f"prompt:{name}", inputs, compute, ("prompt",), template=name))
+    if model := settings.topic_encoder:
+        found.append(Family(TOPIC, (model, tuning.TOPIC_TOKENS), partial(_topic, model)))
     return found

@@ -90,3 +90,9 @@ def read_config(folder: Path, name: str) -> dict[str, Any]:
     """One of a model's JSON files, or nothing where the model has no such file."""
     file = folder / name
     return json.loads(file.read_text("utf-8")) if file.exists() else {}
+
+
+def first_position(config: dict[str, Any]) -> int:
+    """Some families number their tokens' positions from after the padding token's id."""
+    late = any(name in config.get("model_type", "") for name in ("roberta", "mpnet"))
+    return config.get("pad_token_id", 1) + 1 if late else 0

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from interval.errors import IntervalError, quote, unknown
-from interval.features.hub import read_config
+from interval.features.hub import first_position, read_config
 
 PRECISIONS = ("int8", "bf16", "f32")
 # RoBERTa and others have activations too uneven for 8 bits. These, by family, depth and width, have
@@ -41,8 +41,8 @@ class Network:
     @property
     def longest(self) -> int:
         """The most tokens that the model takes."""
-        reserved = 2 if "roberta" in self.config.get("model_type", "") else 0
-        return min(self.config.get("max_position_embeddings", 512) - reserved, 512)
+        positions = self.config.get("max_position_embeddings", 512)
+        return min(positions - first_position(self.config), 512)
 
     @property
     def backend(self) -> Any:

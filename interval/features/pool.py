@@ -16,7 +16,8 @@ Encoded = tuple[Bag, np.ndarray]  # some texts' token ids, and their embeddings
 
 class Pool(Texts):
     """The first docs of a corpus, as far as they are indexed. Docs are in shuffled order, so any
-    head of them is a sample. `beyond` encodes docs that are not indexed yet."""
+    head of them is a sample. `beyond` encodes docs that are not indexed yet. `topics` has the
+    topic encoder's vectors of the first docs."""
 
     def __init__(
         self,
@@ -24,9 +25,11 @@ class Pool(Texts):
         settings: Settings,
         blocks: dict[str, Block],
         beyond: Callable[[np.ndarray], Encoded] | None = None,
+        topics: np.ndarray | None = None,
     ) -> None:
         super().__init__(texts)
         self.settings, self.blocks, self._beyond = settings, blocks, beyond
+        self.topics = topics
         self.families = [family for family in families(settings) if family.name in blocks]
         self.pieces, self.embedding = blocks["embedding"].bag, np.asarray(blocks["embedding"].dense)
         prompts = ((f.template, blocks[f.name].dense) for f in self.families if f.template)
@@ -52,9 +55,15 @@ class Pool(Texts):
 
         def cut() -> Pool:
             blocks = {name: block.head(size) for name, block in self.blocks.items()}
-            return Pool(self.texts[:size], self.settings, blocks)
+            topics = None if self.topics is None else self.topics[:size]
+            return Pool(self.texts[:size], self.settings, blocks, topics=topics)
 
         return self.memo(("head", size), cut)
+
+    def take(self, docs: np.ndarray) -> "Pool":
+        """These texts, numbered from 0, without their topic vectors."""
+        blocks = {name: block.take(docs) for name, block in self.blocks.items()}
+        return Pool([self.texts[doc] for doc in docs], self.settings, blocks)
 
     def encoded(self, docs: np.ndarray) -> Encoded:
         """Of any docs of the corpus: a label must be learned whether its text is indexed or not."""

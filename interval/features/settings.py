@@ -13,6 +13,7 @@ from interval.features.templates import Template, default_templates, read_pack
 
 AUTO, NONE = "auto", "none"
 ENGLISH = {"encoder": "intfloat/e5-small-v2", "prompts": "distilbert/distilroberta-base"}
+TOPIC_ENCODER = "sentence-transformers/all-mpnet-base-v2"  # goes with the English encoder
 MULTILINGUAL = {
     "encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "prompts": "FacebookAI/xlm-roberta-base",
@@ -27,6 +28,7 @@ class Settings:
     pipeline: str | None
     templates: dict[str, Template] = field(default_factory=dict)
     top_k: int = 10
+    topic_encoder: ModelRef | None = None  # a larger one, which only the teacher reads
 
     @classmethod
     def choose(
@@ -38,10 +40,13 @@ class Settings:
         pipeline: str | None = AUTO,
         templates: Mapping[str, Any] | None = None,
         top_k: int = 10,
+        topic_encoder: str | None = AUTO,
     ) -> "Settings":
         """Settings that suit these texts, with every model pinned to a revision."""
         language = detect_language(sample) if language == AUTO else language
         defaults = ENGLISH if language == "en" else MULTILINGUAL
+        if topic_encoder == AUTO:  # whoever names an encoder may have no way to download another
+            topic_encoder = TOPIC_ENCODER if (language, encoder) == ("en", AUTO) else None
         encoder = defaults["encoder"] if encoder == AUTO else encoder
         prompt_model = defaults["prompts"] if prompt_model == AUTO else prompt_model
         prompt_model = None if prompt_model == NONE else prompt_model
@@ -51,10 +56,11 @@ class Settings:
         return cls(
             language,
             ModelRef(str(encoder)).pinned(),
-            ModelRef(str(prompt_model)).pinned() if prompt_model else None,
+            _optional(prompt_model),
             _pipeline(pipeline, language),
             default_templates(language) | own if prompt_model else {},
             top_k,
+            _optional(topic_encoder),
         )
 
     def changed(
@@ -63,16 +69,16 @@ class Settings:
         prompt_model: str | None = None,
         pipeline: str | None = None,
         templates: Mapping[str, Any] | None = None,
+        topic_encoder: str | None = None,
     ) -> "Settings":
         """These settings with other models, or with more templates. "none" drops a model."""
-        prompts = self.prompt_model
-        if prompt_model is not None:
-            prompts = None if prompt_model == NONE else ModelRef(prompt_model).pinned()
+        prompts = self.prompt_model if prompt_model is None else _optional(prompt_model)
         own = _checked_templates(templates, prompts is not None)
         return replace(
             self,
             encoder=ModelRef(encoder).pinned() if encoder else self.encoder,
             prompt_model=prompts,
+            topic_encoder=_optional(topic_encoder) if topic_encoder else self.topic_encoder,
             pipeline=_pipeline(pipeline, self.language) if pipeline else self.pipeline,
             templates=(self.templates or default_templates(self.language)) | own if prompts else {},
         )
@@ -86,7 +92,12 @@ class Settings:
             saved["pipeline"],
             {name: Template(**fields) for name, fields in saved["templates"].items()},
             saved["top_k"],
+            ModelRef(**saved["topic_encoder"]) if saved.get("topic_encoder") else None,
         )
+
+
+def _optional(name: str | None) -> ModelRef | None:
+    return None if name in (None, "", NONE) else ModelRef(str(name)).pinned()
 
 
 def _pipeline(name: str | None, language: str) -> str | None:

@@ -9,7 +9,8 @@ from typing import Any
 from interval import limits
 from interval.corpus.words import loose
 from interval.errors import IntervalError, NotFound, quote, unknown
-from interval.history.events import ClassNamed, Merged
+from interval.history.catch_all import recognise_catch_all
+from interval.history.events import CatchAllChosen, ClassNamed, Merged
 
 
 def checked_line(what: str, value: object, limit: int = limits.NAME_CHARACTERS) -> str:
@@ -40,15 +41,19 @@ class Classes:
     merged: Mapping[int, int] = field(default_factory=dict)  # former id to current id
     grown_at: Mapping[int, int] = field(default_factory=dict)  # by class: its last merge's event
     version: int = 0  # the id of the last event that changed them
+    chosen: CatchAllChosen | None = None
 
-    def after(self, event: ClassNamed | Merged) -> "Classes":
+    def after(self, event: ClassNamed | Merged | CatchAllChosen) -> "Classes":
+        if isinstance(event, CatchAllChosen):
+            return replace(self, chosen=event, version=event.id)
         if isinstance(event, ClassNamed):
             named = Class(ClassId(event.class_id), event.name, event.description)
             return replace(self, by_id={**self.by_id, named.id: named}, version=event.id)
         gone, kept = event.class_id, event.into
         merged = {old: kept if now == gone else now for old, now in self.merged.items()}
         by_id = {id_: each for id_, each in self.by_id.items() if id_ != gone}
-        return Classes(by_id, merged | {gone: kept}, {**self.grown_at, kept: event.id}, event.id)
+        grown_at = {**self.grown_at, kept: event.id}
+        return Classes(by_id, merged | {gone: kept}, grown_at, event.id, self.chosen)
 
     def __len__(self) -> int:
         return len(self.by_id)
@@ -65,6 +70,14 @@ class Classes:
     def in_words(self) -> list[str]:
         """What the models read: each description, or else the name with its words apart."""
         return [c.description or re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", c.name) for c in self.all]
+
+    @cached_property
+    def catch_all(self) -> Class | None:
+        """The class for anything else."""
+        if self.chosen:
+            return None if self.chosen.class_id is None else self.of(self.chosen.class_id)
+        found = recognise_catch_all([(each.name, each.description) for each in self.all])
+        return None if found is None else self.all[found]
 
     @cached_property
     def _positions(self) -> dict[int | None, int]:
@@ -106,6 +119,9 @@ class Classes:
         if described := str(description or "").strip():
             described = checked_line("description", described, limits.DESCRIPTION_CHARACTERS)
         return ClassNamed(class_id=class_id, name=line, description=described)
+
+    def choosing_catch_all(self, name: object) -> CatchAllChosen:
+        return CatchAllChosen(class_id=None if name is None else self.named(name).id)
 
     def additions(self, given: Iterable[tuple[Any, Any]]) -> list[ClassNamed]:
         """The events that add classes with these names and descriptions."""

@@ -80,6 +80,7 @@ class Audited(Answer):
     teaches = False
     doc: int
     class_id: int
+    weight: float = 1  # how much likelier a plain random draw would have been to pick this text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +88,23 @@ class Skipped(Answer):
     teaches = False
     doc: int | None = None
     condition: str | None = None
+    audit: bool = False  # whether an audit asked
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exemplified(Answer):
+    """A text that was typed as an example of a class. It need not be among the project's."""
+
+    text: str
+    class_id: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Guessed(Event):
+    """Classes that another system gave to docs. They are hints, and never labels."""
+
+    docs: list[int]
+    class_ids: list[int]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,6 +161,23 @@ class ClassNamed(Event):
 class Merged(Event):
     class_id: int
     into: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class CatchAllChosen(Event):
+    """Which class is for anything else, if any. Until this is said, it goes by their names."""
+
+    class_id: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class PointChosen(Event):
+    """The operating point: a class with the share of it to catch, and the confidence under which a
+    text goes to a person."""
+
+    class_id: int | None = None
+    recall: float | None = None
+    review_below: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

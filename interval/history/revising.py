@@ -3,7 +3,16 @@
 from dataclasses import replace
 
 from interval.errors import IntervalError, NotFound, quote, unknown
-from interval.history.events import VERDICTS, Answer, Event, Judged, Label, Switched, Undone
+from interval.history.events import (
+    VERDICTS,
+    Answer,
+    Event,
+    Exemplified,
+    Judged,
+    Label,
+    Switched,
+    Undone,
+)
 from interval.history.state import State
 
 
@@ -20,7 +29,7 @@ def revision(
     state: State, old: Answer, label: object, verdict: str | None, expert: str
 ) -> list[Event]:
     """The events that give an answer another class or verdict; none if it has them already."""
-    if not isinstance(old, Label | Judged):
+    if not isinstance(old, Label | Judged | Exemplified):
         raise IntervalError("That answer has nothing to change. Take it back to be asked again.")
     if verdict is not None and not isinstance(old, Judged):
         raise IntervalError(f"Answer {old.id} is a text's class. Give a label alone.")

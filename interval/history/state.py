@@ -27,6 +27,7 @@ class State:
     taught: tuple[int, float] = (0, 0)  # the id and time of the last that could change the model
     classes: Classes = field(default_factory=Classes)
     recipe: str = "default"
+    point: ev.PointChosen = field(default_factory=ev.PointChosen)
     given: dict[int, ev.Answer] = field(default_factory=dict)  # answers not undone, by id
     votes: dict[int, tuple[Vote, ...]] = field(default_factory=dict)  # by doc
     labels: dict[int, Vote] = field(default_factory=dict)  # by doc: the vote that stands
@@ -45,7 +46,9 @@ class State:
                 changed.add(said.doc)
             elif isinstance(said, ev.RecipeChosen):
                 state.recipe = said.recipe
-            elif isinstance(said, ev.ClassNamed | ev.Merged):
+            elif isinstance(said, ev.PointChosen):
+                state.point = said
+            elif isinstance(said, ev.ClassNamed | ev.Merged | ev.CatchAllChosen):
                 state.classes = state.classes.after(said)
                 changed |= set(state.votes if isinstance(said, ev.Merged) else ())
         for doc in changed:
@@ -78,12 +81,14 @@ class State:
 
     def standing(self, doc: int) -> list[Vote]:
         """The votes that count on a doc: its settlement alone, or else each expert's latest.
-        Imported labels count, once for each row, until an expert gives one."""
+        Imported labels count, once for each row, until an expert gives one. A program's count only
+        where there is no other."""
         votes = self.votes.get(doc, ())
         if settlement := self.settlement(doc):
             if settlement.class_id is not None:
                 return [settlement]
             votes = votes[votes.index(settlement) + 1 :]
+        votes = tuple(vote for vote in votes if not vote.automatic) or votes
         own = {vote.expert: vote for vote in votes if not isinstance(vote, ev.Imported)}
         return list(own.values() or votes)
 
@@ -102,7 +107,7 @@ class State:
     def of_kind(self, kind: type[E]) -> Iterator[E]:
         return (event for event in self.others.values() if isinstance(event, kind))
 
-    def name(self, said: ev.Label | ev.Judged) -> str:
+    def name(self, said: ev.Label | ev.Judged | ev.Exemplified) -> str:
         """What the class in an answer is called today."""
         return self.classes.of(said.class_id).name
 
@@ -114,12 +119,31 @@ class State:
             )
 
     @cached_property
+    def described(self) -> list[str]:
+        """The texts that stand for the classes: one each, and then the typed examples."""
+        return [*self.classes.in_words, *(example.text for example in self.examples)]
+
+    @cached_property
+    def examples(self) -> list[ev.Exemplified]:
+        return list(self.of_kind(ev.Exemplified))
+
+    @cached_property
+    def by_people(self) -> dict[int, Vote]:
+        """The labels that no program gave."""
+        return {doc: label for doc, label in self.labels.items() if not label.automatic}
+
+    @property
+    def program_is_answering(self) -> bool:
+        return next(reversed(self.given.values()), ev.Answer()).automatic
+
+    @cached_property
     def audited(self) -> dict[int, ev.Audited]:
-        """Audit labels by doc. A doc that was since taught or cleared no longer tests the model."""
+        """People's audit labels by doc. One that was since taught or cleared tests nothing."""
         return {
             label.doc: label
             for label in self.of_kind(ev.Audited)
             if label.doc not in self.labels
+            and not label.automatic
             and (self.settlement(label.doc) or label).place <= label.place
         }
 

@@ -1,9 +1,10 @@
-"""Labels that deserve a second look."""
+"""Labels and descriptions that deserve a second look."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from interval.history.classes import Class
 from interval.history.events import Settled
 from interval.project import Project
 from interval.review.paging import PAGE, Page
@@ -36,7 +37,7 @@ def _held_out(fit: Fit) -> list[tuple[int, int, float]]:
     docs, labels, found = fit.evidence.docs, fit.evidence.labels, []
     for fold in range(min(_FOLDS, len(docs))):
         out = np.arange(len(docs)) % _FOLDS == fold
-        belief = bayesian(fit.pool, replace(fit.evidence, docs=docs[~out], labels=labels[~out]))
+        belief = bayesian(fit.pool, fit.evidence.with_labels(~out))
         taught = np.bincount(labels[~out], minlength=len(fit.evidence.classes))
         for doc, label, probs in zip(docs[out], labels[out], belief.probs(docs[out]), strict=True):
             if taught[label] >= _KNOWN and probs.max() >= max(_SURE, _TIMES * probs[label]):
@@ -64,3 +65,30 @@ def doubted_labels(project: Project, offset: int = 0, limit: int = PAGE) -> Page
         return len(state.votes[doc]) > 1 and isinstance(state.labels[doc], Settled)
 
     return Page.of([doubt for doubt in doubts if not confirmed(doubt[0])], offset, limit, view)
+
+
+@dataclass(frozen=True)
+class DoubtedDescription:
+    label: str
+    class_id: int
+    fits: str | None  # the class that the labels say it describes, if any
+    text: str  # the same, as a sentence
+
+
+def doubted_descriptions(project: Project) -> list[DoubtedDescription]:
+    """The classes whose descriptions the labels contradict. The teacher already goes by that."""
+    from interval.teachers.descriptions import contradicted
+
+    if not (state := project.log.state()).labels or len(state.classes) < 2:
+        return []
+    now = project.current.fitted(fresh=True)
+    classes, fit = now.state.classes.all, now.fit
+
+    def view(own: Class, other: int | None) -> DoubtedDescription:
+        fits = None if other is None else classes[other].name
+        found = f"fits the texts labelled “{fits}”" if fits else "does not fit its labelled texts"
+        text = f"The description of “{own.name}” {found}."
+        return DoubtedDescription(own.name, own.id, fits, text)
+
+    doubts = contradicted(fit.pool, fit.evidence, fit.belief).items()
+    return [view(classes[at], other) for at, other in doubts if classes[at].description]

@@ -78,6 +78,7 @@ class Explorer:
         *,
         rule: str = "",
         similar_to: int | None = None,
+        like: str = "",
         predicted: Name | None = None,
         min_confidence: float = 0,
         max_confidence: float = 1,
@@ -85,7 +86,8 @@ class Explorer:
         order: str = "file",
     ) -> Found:
         """Distinct texts that pass all the filters. `predicted` and the bounds are the model's.
-        Rows with one text are listed apart where different rules decide them."""
+        Rows with one text are listed apart where different rules decide them. `like` lists the
+        nearest to any words first, as `similar_to` does for a text's id."""
         if order not in ORDERS:
             raise unknown("order", order, ORDERS)
         current, search = self._current, Search(q)
@@ -94,7 +96,8 @@ class Explorer:
         condition = now.condition(rule) if rule.strip() else None
         expected = by_model or len(now.state.classes) > 1
         trained = current.surveyed(wait=by_model) if expected else None
-        now = current.able(*filter(None, [condition])) if similar_to is None else current.ready()
+        by_likeness = similar_to is not None or bool(like.strip())
+        now = current.ready() if by_likeness else current.able(*filter(None, [condition]))
         trained = trained if trained and trained.corpus is now.corpus else None  # texts were added
         corpus, overview = now.corpus, trained.overview if trained else None
         docs, ids = corpus.of_row, np.arange(len(corpus.of_row))
@@ -107,17 +110,16 @@ class Explorer:
         if labelled is not None:
             kept &= np.isin(docs, [*now.state.labels, *now.state.audited]) == labelled
         if overview and by_model:
-            sure, partial = (
-                overview.confidence,
-                partial or bool(np.isnan(overview.confidence).any()),
-            )
+            sure = overview.confidence
+            partial |= bool(np.isnan(sure).any())
             kept &= (min_confidence <= sure) & (sure <= max_confidence)
             if predicted:
                 kept &= overview.labels == now.state.classes.named(predicted).name
             rank = sure * ORDERS[order] if ORDERS[order] else rank
-        if similar_to is not None:
+        if by_likeness:
+            origin = None if similar_to is None else corpus.doc(similar_to)
             near, partial = (
-                _similarity(now, origin := corpus.doc(similar_to)),
+                _similarity(now, like if origin is None else origin),
                 partial or now.partial,
             )
             kept &= (docs < len(near)) & (docs != origin)
@@ -171,9 +173,12 @@ class Explorer:
         )
 
 
-def _similarity(now: Snapshot, doc: int) -> np.ndarray:
-    assert now.pool
-    return now.pool.similarity(now.pool.encoded(np.array([doc]))[1][0])
+def _similarity(now: Snapshot, to: int | str) -> np.ndarray:
+    """Of each text in the pool, to a doc or to any words."""
+    pool = now.pool
+    assert pool
+    vectors = pool.encoder.embed([to]) if isinstance(to, str) else pool.encoded(np.array([to]))[1]
+    return pool.similarity(vectors[0])
 
 
 def _given(now: Snapshot, doc: int) -> dict[str, Any]:

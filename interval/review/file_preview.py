@@ -19,7 +19,7 @@ class FilePreview:
     columns: list[str]
     sample: list[list[str]]  # the first rows, with long cells cut
     text_columns: list[str]  # empty if it is not clear which hold the texts
-    classes: list[str]  # those in the label column
+    classes: list[str]  # those in the label column, or else among the guesses
 
 
 def _cut(cell: object) -> str:
@@ -32,12 +32,13 @@ def preview_file(
     text_column: list[str] | None,
     label_column: str | None,
     prefer: Sequence[str],
+    guess_column: str | None = None,
     **reading: Any,
 ) -> FilePreview:
-    hints = [*(text_column or ()), *filter(None, [label_column])]
+    hints = [*(text_column or ()), *filter(None, [label_column, guess_column])]
     table, chosen, classes = files.read_table(file, hints=hints, **reading), [], []
     with suppress(files.AmbiguousColumn):
-        incoming = Incoming.read(table, text_column, label_column, prefer=prefer)
+        incoming = Incoming.read(table, text_column, label_column, None, prefer, guess_column)
         chosen, classes = incoming.text_columns, incoming.class_names()
     remedy = "Check that this column holds the labels."
     limits.check("The label column", len(classes), limits.CLASSES, "classes", remedy)

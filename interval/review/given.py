@@ -7,11 +7,17 @@ from typing import Any
 from interval.history import events as ev
 from interval.project import Project
 from interval.review.paging import PAGE, Page
-from interval.rules import parse_condition
+from interval.rules import parse_condition, wording
 from interval.rules.wording import Segment
 from interval.teaching.snapshot import Snapshot
 
-_KINDS = {ev.Audited: "audit", ev.Judged: "rule", ev.Unexplained: "none", ev.Skipped: "skip"}
+_KINDS = {
+    ev.Audited: "audit",
+    ev.Judged: "rule",
+    ev.Unexplained: "none",
+    ev.Skipped: "skip",
+    ev.Exemplified: "example",
+}
 
 
 @dataclass(frozen=True)
@@ -19,7 +25,7 @@ class Answer:
     """About a text, which has an `excerpt`, or about a rule, which has a `sentence`."""
 
     id: int
-    kind: str  # label, audit, rule, skip, or none: no phrase on offer decided the text
+    kind: str  # label, audit, example, rule, skip, or none: no phrase on offer decided the text
     expert: str
     changed_by: str | None  # who last changed it; what it says now is theirs
     at: float  # Unix time
@@ -50,10 +56,12 @@ class Disagreements(Page[Disagreement]):
 def describe_answer(now: Snapshot, said: ev.Answer) -> Answer:
     state = now.state
     about: dict[str, Any] = {}
-    if isinstance(said, ev.Label | ev.Judged) and said.class_id is not None:
+    if isinstance(said, ev.Label | ev.Judged | ev.Exemplified) and said.class_id is not None:
         about = {"label": state.name(said), "class_id": state.classes.of(said.class_id).id}
     if isinstance(said, ev.Label | ev.Skipped | ev.Unexplained) and said.doc is not None:
         about |= now.excerpt(said.doc)
+    elif isinstance(said, ev.Exemplified):
+        about["excerpt"] = wording.marked(said.text, [])
     elif isinstance(said, ev.Judged | ev.Skipped) and said.condition:
         sentence = now.sentence(parse_condition(said.condition), about.get("label"))
         about |= {"condition": said.condition, "sentence": sentence}

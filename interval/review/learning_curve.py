@@ -13,12 +13,14 @@ from interval.project import Project
 from interval.selection.recipes import choose_recipe
 from interval.teachers.evidence import Evidence
 from interval.teachers.policies import around_policies
+from interval.teachers.working import WorkingSet
 from interval.teaching.fitting import gather
 from interval.teaching.snapshot import Fitted
 
-_SAMPLE = 2_000
 _FIRST_STEP, _MOST_POINTS = 10, 12
 STEADY = 0.02  # predictions are steady when two steps in a row change no more than this share
+_STEADY_CLASS = 0.1  # and no class by more than this share of its own texts
+_ENOUGH = 5  # labels of a class, before anything is said of stopping
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,12 @@ class Point:
     shares: list[float]  # of the texts predicted to be in each class
     coverage: float  # the share of texts that a rule in use matches
     change: float | None  # the share whose class differs from `step` answers earlier
+    class_change: float | None  # the same for the class that changed most, of its own texts
 
 
 @dataclass(frozen=True)
 class Hint:
-    stage: Literal["early", "missing", "changing", "settled"]
+    stage: Literal["early", "missing", "changing", "unproven", "settled"]
     text: str
 
 
@@ -49,8 +52,9 @@ class _Replay:
 
     def __init__(self, now: Fitted) -> None:
         self._state, self._fit = state, fit = now.state, now.fit
-        self.said = gather(now, fit.evidence.descriptions)
-        self.docs = np.arange(min(_SAMPLE, len(fit.pool)))
+        said = gather(now, fit.evidence.descriptions)
+        self.said = replace(said, **fit.evidence.focus, trust=fit.evidence.trust)
+        self.working = fit.evidence.working or WorkingSet(fit.pool)
         given = {(k.rule.condition.key, k.class_id): k.judged.id for k in state.rules}
         self._rule_ids = [
             given[judgement.condition.key, state.classes.all[judgement.label].id]
@@ -66,13 +70,16 @@ class _Replay:
     def __len__(self) -> int:
         return len(self._ids)
 
+    def asked(self, last: int) -> int:
+        """How many of the last answers were to our questions, which are the hard ones."""
+        answers = map(self._state.given.__getitem__, self._ids[-last:])
+        return sum(answer.session is not None for answer in answers)
+
     def evidence(self, answers: int) -> Evidence:
         last, whole = self._ids[answers - 1] if answers else 0, self.said
         kept, rules = self._label_ids <= last, zip(whole.judgements, self._rule_ids, strict=True)
         judgements = [judgement for judgement, given in rules if given <= last]
-        return replace(
-            whole, docs=whole.docs[kept], labels=whole.labels[kept], judgements=judgements
-        )
+        return replace(whole.with_labels(kept), judgements=judgements)
 
     def predicted(self, answers: int) -> np.ndarray:
         known, pool, recipe = self.evidence(answers), self._fit.pool, self._state.recipe
@@ -81,15 +88,17 @@ class _Replay:
             teacher = choose_recipe(recipe).teacher
             is_today = answers == len(self)
             belief = self._fit.belief if is_today else teacher(pool, around_policies(pool, known))
-            best = belief.probs(self.docs).argmax(1).astype(np.int16)
+            best = belief.probs(self.working.docs).argmax(1).astype(np.int16)
             for rule in sorted(known.judgements, key=lambda rule: -len(rule.docs)):
-                best[rule.docs[(rule.docs < len(best)) & rule.binds]] = rule.label
+                best[self.working.within(rule.docs[: len(rule.docs) * rule.binds])] = rule.label
             return best
 
         # Named by what was known, so that new answers leave the earlier points valid.
         rules = tuple((j.docs.tobytes(), j.label, j.verdict) for j in known.judgements)
         told = (known.docs.tobytes(), known.labels.tobytes(), rules, *known.descriptions.texts)
-        return pool.memo(("replay", recipe, hash(told)), compute)
+        focus = *known.focus.values(), known.catch_all, known.examples
+        hints = tuple(map(len, known.guesses)), sum(known.trust.values())
+        return pool.memo(("replay", recipe, hash((told, focus, hints))), compute)
 
 
 def progress(project: Project) -> Progress:
@@ -99,6 +108,7 @@ def progress(project: Project) -> Progress:
     snapshot = project.current.fitted(fresh=True)
     state, fit = snapshot.state, snapshot.fit
     replay, names, step = _Replay(snapshot), state.classes.names, _FIRST_STEP
+    sample = replay.working.sample
     while len(replay) > step * _MOST_POINTS:
         step *= 2
 
@@ -106,35 +116,46 @@ def progress(project: Project) -> Progress:
         now, covered = replay.predicted(answers), np.zeros(len(fit.pool), bool)
         for judgement in replay.evidence(answers).judgements:
             covered[judgement.docs] |= judgement.verdict != "no"
-        return Point(
-            answers=answers,
-            shares=(np.bincount(now, minlength=len(names)) / len(now)).tolist(),
-            coverage=float(covered.mean()),
-            change=float((now != replay.predicted(answers - step)).mean())
-            if answers >= step
-            else None,
-        )
+        shares = np.bincount(now[:sample], minlength=len(names)) / sample
+        changes = _changes(replay.predicted(answers - step), now, sample) if answers >= step else ()
+        return Point(answers, shares.tolist(), float(covered.mean()), *changes or (None, None))
 
     points = [point(answers) for answers in [*range(0, len(replay), step), len(replay)]]
     # The present is compared with one step ago, and that with the step before it.
-    recent = [point(at).change or 0 for at in (len(replay), len(replay) - step) if at >= step]
-    accepted = (j.label for j in replay.said.judgements if j.verdict != "no")
-    seen = {*replay.said.labels.tolist(), *accepted}
-    unseen = [name for at, name in enumerate(names) if at not in seen]
-    return Progress(names, step, points, hint(recent, step, unseen), snapshot.partial)
+    recent = [point(at) for at in (len(replay), len(replay) - step) if at >= step]
+    counts = np.bincount(replay.said.labels, minlength=len(names))
+    scarce = [names[at] for at in np.argsort(counts, kind="stable") if counts[at] < _ENOUGH]
+    advice = hint(recent, step, scarce, replay.asked(2 * step))
+    return Progress(names, step, points, advice, snapshot.partial)
 
 
-def hint(changes: list[float], step: int, unseen: list[str]) -> Hint:
-    """Advice from the last two steps' changes, latest first, and the classes not yet met."""
-    if len(changes) < 2:
-        return Hint(stage="early", text=f"Too early to tell. Give at least {2 * step} answers.")
-    if unseen:
-        listed = ", ".join(unseen[:3]) + (f" and {len(unseen) - 3} more" if unseen[3:] else "")
-        advice = "Keep going, or search for examples and label them."
-        return Hint(stage="missing", text=f"No answer has named {listed} yet. {advice}")
-    moved = f"The last {step} answers changed the class of {changes[0]:.0%} of the texts"
-    if max(changes) <= STEADY:
-        advice = "More answers are unlikely to help much. An audit will show how good the model is."
-        return Hint(stage="settled", text=f"{moved}. {advice}")
-    before = f", and the {step} before them {changes[1]:.0%}"
-    return Hint(stage="changing", text=f"{moved}{before}. More answers are likely to help.")
+def _changes(before: np.ndarray, now: np.ndarray, sample: int) -> tuple[float, float]:
+    """A rare class can change throughout while hardly any of all the texts do."""
+    moved, both = before != now, np.concatenate([before, now])
+    sizes = np.bincount(both) / 2
+    # One text alone is no sign of change, however small its class.
+    changed = np.bincount(both, np.tile(moved, 2)) - 1
+    return float(moved[:sample].mean()), float((changed / np.maximum(sizes, 1)).max().clip(0, 1))
+
+
+def hint(recent: list[Point], step: int, scarce: list[str], asked: int) -> Hint:
+    """Advice from the last two steps, latest first; the classes with too few labels; and how many
+    of those steps' answers were to our questions."""
+    if len(recent) < 2:
+        return Hint("early", f"Too early to tell. Give at least {2 * step} answers.")
+    if scarce:
+        listed = ", ".join(scarce[:3]) + (f" and {len(scarce) - 3} more" if scarce[3:] else "")
+        advice = "Keep going, or use “Find examples” under Classes & texts."
+        return Hint("missing", f"There are fewer than {_ENOUGH} labels for {listed}. {advice}")
+    last, before = (point.change or 0 for point in recent)
+    moved = f"The last {step} answers changed the class of {last:.0%} of the texts"
+    if max(last, before) > STEADY:
+        earlier = f"and the {step} before them {before:.0%}"
+        return Hint("changing", f"{moved}, {earlier}. More answers are likely to help.")
+    if max(point.class_change or 0 for point in recent) > _STEADY_CLASS:
+        return Hint("changing", f"{moved}, but a small class is still changing. Keep going.")
+    if asked < 1.5 * step:
+        advice = "Easy texts change nothing, so answer some questions under Teach."
+        return Hint("unproven", f"{moved}, but many were not to our questions. {advice}")
+    advice = "More answers are unlikely to help much. An audit will show how good the model is."
+    return Hint("settled", f"{moved}. {advice}")

@@ -7,6 +7,7 @@ import numpy as np
 from interval import tuning
 from interval.features.pool import Pool
 from interval.selection.turn import AskRule, AskText, Fit, Group, Proposal, Turn
+from interval.teachers.working import WorkingSet
 
 # Finds a rule for a doc and its class. Given the doc that would be asked about instead,
 # it may judge that no rule is worth as much.
@@ -15,14 +16,14 @@ Miner = Callable[[Fit, Turn, int, int, int | None], AskRule | None]
 _ANCHORS = 60  # texts tried for a rule in one turn, which bounds the wait
 
 
-def open_docs(pool: Pool, closed: frozenset[int]) -> np.ndarray:
-    """The sample's docs that may be asked about or, once there are none, as many of the rest."""
+def open_docs(pool: Pool, closed: frozenset[int], working: WorkingSet | None = None) -> np.ndarray:
+    """The docs of the working set, or the sample, that may be asked about. Once there are none, as
+    many of the rest."""
     free = np.ones(len(pool), bool)
     shut = np.fromiter(closed, int, len(closed))
     free[shut[shut < len(pool)]] = False
-    return np.flatnonzero(free[: tuning.SAMPLE] if free[: tuning.SAMPLE].any() else free)[
-        : tuning.SAMPLE
-    ]
+    docs = (working or WorkingSet(pool)).docs
+    return docs[free[docs]] if free[docs].any() else np.flatnonzero(free)[: tuning.SAMPLE]
 
 
 def next_group(fit: Fit, turn: Turn) -> Group | None:

@@ -1,4 +1,4 @@
-"""The predicates that rules are mined from, with their matches in the pool's sample."""
+"""The predicates that rules are mined from, with their matches in a sample or a working set."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +13,9 @@ from interval.features.entities import ENTITIES
 from interval.features.pool import Pool
 from interval.rules import Predicate
 from interval.selection.phrases import Phrase, is_telling, whole_terms
-from interval.teachers.space import Space, of_sample, unit
+from interval.teachers.space import Space
+from interval.teachers.views import unit
+from interval.teachers.working import WorkingSet
 
 _WORDED = ("ngram", "starts")
 _BITS = 20  # for each word of an n-gram's code
@@ -118,7 +120,7 @@ class Catalogue:
     literal: np.ndarray
 
     @classmethod
-    def of(cls, pool: Pool) -> "Catalogue":
+    def of(cls, pool: Pool, working: WorkingSet | None = None) -> "Catalogue":
         def build(sample: Pool) -> Catalogue:
             mined = [(kind, each.template) for each in sample.families for kind in each.mined]
             listings = [_listing(sample, *kind) for kind in mined]
@@ -132,7 +134,7 @@ class Catalogue:
                     literal[first : first + len(rows)] = rows
             return cls(listings, matches, firsts, literal)
 
-        return of_sample(pool, "catalogue", build)
+        return (working or WorkingSet(pool)).derived("catalogue", build)
 
     @property
     def least(self) -> int:

@@ -4,7 +4,9 @@ import numpy as np
 
 from interval import tuning
 from interval.features.pool import Pool
-from interval.teachers.space import Space, of_sample, unit
+from interval.teachers.space import Space
+from interval.teachers.views import unit
+from interval.teachers.working import WorkingSet, of_sample
 
 
 def density_clusters(points: np.ndarray, leaves: bool) -> np.ndarray:
@@ -35,11 +37,16 @@ def points_of(pool: Pool, docs: np.ndarray) -> np.ndarray:
     return unit(space.rows(pool, docs)[:, : min(tuning.CLUSTER_WIDTH, space.widths[0])])
 
 
-def topics(pool: Pool) -> np.ndarray:
-    """A small cluster for every text in the pool's sample."""
+def topics(pool: Pool, working: WorkingSet) -> np.ndarray:
+    """A small cluster for every text in the working set. Drawn ones join the sample's."""
 
     def cluster(sample: Pool) -> np.ndarray:
         points = points_of(sample, np.arange(len(sample)))
         return without_noise(points, density_clusters(points, leaves=True))
 
-    return of_sample(pool, "topics", cluster)
+    def extend(_: Pool) -> np.ndarray:
+        clusters = np.pad(sampled, (0, len(working.drawn)), constant_values=-1)
+        return without_noise(points_of(pool, working.docs), clusters)
+
+    sampled = of_sample(pool, "topics", cluster)
+    return working.derived("topics", extend) if len(working.drawn) else sampled

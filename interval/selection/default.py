@@ -1,12 +1,12 @@
 """The default recipe's choice of texts: groups by batchBALD. `offers.py` chooses its rules."""
 
-from math import isqrt
+from dataclasses import replace
 
 import numpy as np
 
 from interval import tuning
 from interval.features.pool import Pool
-from interval.selection import gain, offers
+from interval.selection import gain, offers, seeking
 from interval.selection.asking import open_docs, text_or_rule
 from interval.selection.batchbald import batchbald
 from interval.selection.catalogue import Catalogue
@@ -16,7 +16,6 @@ from interval.selection.turn import AskText, Fit, Group, Proposal, Turn
 from interval.teachers.belief import Belief
 from interval.teachers.evidence import Evidence
 from interval.teachers.posterior import Posterior
-from interval.teachers.votes import supported
 
 
 def _clusters(pool: Pool, belief: Posterior, docs: np.ndarray) -> list[np.ndarray]:
@@ -25,13 +24,14 @@ def _clusters(pool: Pool, belief: Posterior, docs: np.ndarray) -> list[np.ndarra
     A cluster is a topic's texts of one likely class, so that it follows what the teacher learns.
     One too small for a group is filled with the nearest texts of its class.
     """
-    probs, known = belief.probs(docs), topics(pool)
-    doubted = np.argsort(-belief.task.doubt(probs) + 1e-3 * probs.max(1), kind="stable")[
-        : tuning.SCORED_TEXTS
-    ]
+    probs, places = belief.probs(docs), belief.working.places(docs)
+    most = np.clip(
+        tuning.SCORED_PER_CLASS * probs.shape[1], tuning.SCORED_TEXTS, 3 * tuning.SCORED_TEXTS
+    )
+    doubted = np.argsort(-belief.task.doubt(probs) + 1e-3 * probs.max(1), kind="stable")[:most]
     ranked = doubted[np.argsort(-gain.of_texts(belief, docs[doubted]), kind="stable")]
     likeliest = probs.argmax(1)
-    cluster = (known[docs] if docs[-1] < len(known) else 0) * probs.shape[1] + likeliest
+    cluster = topics(pool, belief.working)[places] * (places >= 0) * probs.shape[1] + likeliest
     firsts = np.sort(np.unique(cluster[ranked], return_index=True)[1])
     rows, free = belief.design.space.rows(pool, docs), np.ones(len(docs), bool)
     found: list[np.ndarray] = []
@@ -67,27 +67,18 @@ def _groups(belief: Posterior, clusters: list[np.ndarray], rng: np.random.Genera
     return [groups[at] for at in np.argsort(-gains, kind="stable")]
 
 
-def _sought(evidence: Evidence) -> int | None:
-    """Now and then, a class not yet seen. Ever more rarely, for the pool may have none of it."""
-    unseen = sorted(set(range(len(evidence.classes))) - supported(evidence))
-    turn = isqrt(2 * len(evidence.docs))
-    if not unseen or turn < 2 or turn == isqrt(2 * len(evidence.docs) - 2):
-        return None
-    return unseen[turn % len(unseen)]
-
-
 def select(pool: Pool, evidence: Evidence, belief: Belief, closed: frozenset[int]) -> list[Group]:
     assert isinstance(belief, Posterior)
-    Catalogue.of(pool)  # built here, so that nobody waits for it
-    docs = open_docs(pool, closed)
+    Catalogue.of(pool, belief.working)  # built here, so that nobody waits for it
+    docs = open_docs(pool, closed, belief.working)
     if not len(docs):
         return []
     rng = np.random.default_rng([evidence.seed, len(evidence.docs), len(evidence.judgements)])
     groups = _groups(belief, _clusters(pool, belief, docs), rng)
-    if (sought := _sought(evidence)) is not None:
-        likeliest = np.argsort(-belief.probs(docs)[:, sought], kind="stable")[: tuning.GROUP]
-        groups.insert(0, tuple(docs[likeliest].tolist()))
-    return groups
+    sought = seeking.sought(evidence, belief)
+    return (
+        groups if sought is None else [seeking.group_for(sought, evidence, belief, docs), *groups]
+    )
 
 
 def _probe(fit: Fit, turn: Turn, group: Group) -> Group:
@@ -95,20 +86,28 @@ def _probe(fit: Fit, turn: Turn, group: Group) -> Group:
     now = Surprise(fit, turn)
     if (leading := offers.leading_to_first(now)) is not None:
         return (leading,)
-    worth = now.of_texts() / now.label_worth
-    docs = open_docs(fit.pool, turn.closed)
-    if docs[-1] >= len(worth) or group[0] >= len(worth):
+    worth, working = now.of_texts() / now.label_worth, now.belief.working
+    places = working.places(np.append(group[0], open_docs(fit.pool, turn.closed, working)))
+    if (places < 0).any():
         return group
-    docs = np.append(
-        group[0], docs[np.argsort(-worth[docs], kind="stable")[: tuning.SCORED_PROBES]]
-    )
-    gains = gain.of_texts(now.belief, docs)
-    best = docs[np.argmax(np.minimum(gains / (gains[0] + 1e-12), 1) + worth[docs])]
+    best_first = np.argsort(-worth[places[1:]], kind="stable")[: tuning.SCORED_PROBES]
+    places = np.append(places[0], places[1:][best_first])
+    gains = gain.of_texts(now.belief, docs := working.docs[places])
+    best = docs[np.argmax(np.minimum(gains / (gains[0] + 1e-12), 1) + worth[places])]
     return group if best == group[0] else (int(best),)
 
 
 def ask(fit: Fit, turn: Turn) -> Proposal | None:
+    assert isinstance(fit.belief, Posterior)
+    within = fit.belief.working.within  # rules are compared by their places in the working set
+    turn = replace(
+        turn,
+        covered=list(map(within, turn.covered)),
+        accepted=[(label, within(docs)) for label, docs in turn.accepted],
+        decided=within(turn.decided),
+    )
     proposal = text_or_rule(fit, turn, offers.mine, tuning.RULES_PER_TEXT)
-    if isinstance(proposal, AskText) and turn.rules_wanted and _sought(fit.evidence) is None:
+    free = seeking.sought(fit.evidence, fit.belief) is None
+    if isinstance(proposal, AskText) and turn.rules_wanted and free:
         return AskText(_probe(fit, turn, proposal.group))
     return proposal

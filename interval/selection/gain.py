@@ -19,7 +19,7 @@ from interval.teachers.posterior import Posterior
 
 @dataclass(frozen=True, eq=False)
 class _Stakes:
-    of_docs: np.ndarray  # how much each text of the sample has to gain; sums to 1
+    of_docs: np.ndarray  # how much each text of the working set has to gain; sums to 1
     stand_ins: np.ndarray  # the rows of a few texts that stand for all, times the covariance
 
 
@@ -28,11 +28,12 @@ _known: WeakKeyDictionary[Posterior, _Stakes] = WeakKeyDictionary()
 
 def _stakes(belief: Posterior) -> _Stakes:
     if belief not in _known:
-        probs = belief.sample_probs
+        probs = belief.working_probs
         # Macro-F1 counts a mistake in a rare class for more.
-        rarity = (probs.mean(0) + 0.1 / probs.shape[1]) ** -0.5
+        rarity = (belief.shares + 0.1 / probs.shape[1]) ** -0.5
         stakes = (belief.task.doubt(probs) + 1e-6) * (probs @ rarity)
-        docs, shares = systematic(stakes, tuning.STAND_INS, 0.5)
+        places, shares = systematic(stakes, tuning.STAND_INS, 0.5)
+        docs = belief.working.docs[places]
         stand_ins = belief.times_covariance(belief.design.rows(docs)) * np.sqrt(shares)[:, None]
         _known[belief] = _Stakes(stakes / stakes.sum(), stand_ins)
     return _known[belief]
@@ -53,9 +54,9 @@ def of_texts(belief: Posterior, docs: np.ndarray) -> np.ndarray:
 
 
 def of_rules(belief: Posterior, covers: sparse.csr_array, label: int) -> np.ndarray:
-    """For rules × sample, each offered for this class."""
+    """For rules × working set, each offered for this class."""
     labels = np.full(covers.shape[0], label)
-    shares = Shares.around(covers, labels, belief.sample_probs, belief.scale)
+    shares = Shares.around(covers, labels, belief.working_probs, belief.scale)
     rows = belief.design.means(shares.weights)
     variance, own = belief.variance(rows), belief.rule_variance
     # A judged rule also becomes a feature, which reaches its own matches.

@@ -10,7 +10,7 @@ from interval import tuning
 from interval.rules import And, Condition
 from interval.selection.catalogue import Catalogue
 from interval.selection.turn import Fit, Turn
-from interval.teachers.votes import coverage
+from interval.teachers.working import coverage
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ from interval.selection.surprise import Surprise
 from interval.selection.turn import AskRule, Fit, Turn
 from interval.task import one_hot
 from interval.teachers.evidence import Evidence
+from interval.teachers.space import Space
 
 
 def _phrases(now: Surprise, doc: int, label: int) -> tuple[np.ndarray, float]:
@@ -60,15 +61,16 @@ def _shortlist(candidates: Candidates, own: np.ndarray, least: float | None) -> 
 def _likely(now: Surprise, doc: int, label: int, bar: float | None) -> Condition | None:
     """The best and clearest rule that is likely to hold, and gains more than `bar`, if any."""
     belief, catalogue = now.belief, now.catalogue
-    own, parts = belief.sample_probs[:, label], catalogue.holding(now.fit.pool, doc)
+    own, parts = belief.working_probs[:, label], catalogue.holding(now.fit.pool, doc)
     leaning = catalogue.lean(parts, own) >= tuning.LEAST_LEAN
-    clear = leaning & catalogue.coherent(parts, belief.design.space)
+    plain = Space.of(now.fit.pool).over(now.fit.pool, belief.working)
+    clear = leaning & catalogue.coherent(parts, plain)
     candidates = Candidates.of(
         catalogue, parts[clear | catalogue.visible(parts) & (bar is None)], own
     )
     chosen = _shortlist(candidates, own, None if bar is None else tuning.LEAST_SHARE)
     if bar is not None:  # never ask about what the model is sure of already
-        changed = candidates.totals(belief.sample_probs.argmax(1) != label)
+        changed = candidates.totals(belief.working_probs.argmax(1) != label)
         chosen = chosen[changed[chosen] >= tuning.LEAST_CHANGED]
     if not len(chosen):
         return None
@@ -83,7 +85,7 @@ def _likely(now: Surprise, doc: int, label: int, bar: float | None) -> Condition
 def _first_rules(now: Surprise, rows: np.ndarray) -> list[tuple[int, int]]:
     """Of these catalogue rows, those that would make a first rule, best first, with their classes.
     A first rule shows the expert what rules are, so it need only be good, not beat a label."""
-    turn, catalogue, probs = now.turn, now.catalogue, now.belief.sample_probs
+    turn, catalogue, probs = now.turn, now.catalogue, now.belief.working_probs
     early = turn.texts_asked in tuning.FIRST_RULE and turn.rule_cost <= turn.text_cost
     if not early or turn.accepted or len(turn.offered) > 1:
         return []
@@ -102,7 +104,7 @@ def _first_rules(now: Surprise, rows: np.ndarray) -> list[tuple[int, int]]:
 
 def _dominant(now: Surprise) -> np.ndarray:
     """Which class has most of the texts. Labels count too: the teacher is slow to see it."""
-    labels, expected = now.fit.evidence.labels, now.belief.sample_probs.mean(0)
+    labels, expected = now.fit.evidence.labels, now.belief.shares
     labelled = np.bincount(labels, minlength=len(expected)) / (len(labels) + 0.4)
     return np.maximum(expected, labelled) >= tuning.DOMINANT
 
@@ -125,7 +127,7 @@ def mine(fit: Fit, turn: Turn, doc: int, label: int, instead: int | None) -> Ask
     )
     if not (likely := likely or _likely(now, doc, label, bar)):
         return None
-    rows = rows[catalogue.lean(rows, now.belief.sample_probs[:, label]) >= tuning.LEAST_LEAN]
+    rows = rows[catalogue.lean(rows, now.belief.working_probs[:, label]) >= tuning.LEAST_LEAN]
     others = [phrase for phrase in map(catalogue.predicate, rows) if phrase != likely]
     return AskRule(likely, label, doc, tuple(others[: tuning.PHRASES - 1]))
 
@@ -135,8 +137,9 @@ def leading_to_first(now: Surprise) -> int | None:
     if now.turn.texts_asked < tuning.FIRST_RULE[2]:
         return None
     for row, label in _first_rules(now, np.arange(len(now.catalogue.sizes))):
-        chance = now.belief.sample_probs[:, label]
-        docs = [doc for doc in now.catalogue.matches[[row]].indices if doc not in now.turn.closed]
-        if docs:
-            return int(docs[np.argsort(chance[docs])[len(docs) // 2]])  # neither doubtful nor sure
+        chance = now.belief.working_probs[:, label]
+        docs, closed = now.belief.working.docs, now.turn.closed
+        places = [at for at in now.catalogue.matches[[row]].indices if docs[at] not in closed]
+        if places:  # neither doubtful nor sure
+            return int(docs[places][np.argsort(chance[places])[len(places) // 2]])
     return None

@@ -1,28 +1,19 @@
 """Which runs of words are terms that a person would keep in a rule."""
 
-import tomllib
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cache
 
 from interval import tuning
-from interval.packs import PACKS
+from interval.corpus.words import function_words
 
 Phrase = tuple[str, ...]
 _JOINERS = ("'", "-", ".", "/", "&", "_")  # marks that may stand inside a word
 
 
-@cache
-def listed(language: str, place: str | None = None) -> frozenset[str]:
-    """A language's function words, or those of them for the "opening" or "closing" of a phrase."""
-    lists = tomllib.loads((PACKS / "mining" / "function-words.toml").read_text("utf-8"))
-    return frozenset((lists[place] if place else lists).get(language, "").split())
-
-
 def is_telling(word: str, language: str) -> bool:
     """Whether it means something on its own. Single letters do only in scripts without spaces."""
     wordlike = word.isalnum() and not word.isdigit() and (len(word) > 1 or word > "\u0900")
-    return wordlike and word not in listed(language)
+    return wordlike and word not in function_words(language)
 
 
 def whole_terms(counts: Mapping[Phrase, int], language: str, opening: bool) -> set[Phrase]:
@@ -35,11 +26,13 @@ def whole_terms(counts: Mapping[Phrase, int], language: str, opening: bool) -> s
             return False
         if opening:
             return True
-        starts = is_telling(first, language) or first in listed(language, "opening")
+        starts = is_telling(first, language) or first in function_words(language, "opening")
         if is_telling(last, language):
             return starts
         # "top up" and "error 500", but not every preposition or number that follows a word.
-        closes = len(phrase) == 2 and (last in listed(language, "closing") or last.isdigit())
+        closes = len(phrase) == 2 and (
+            last in function_words(language, "closing") or last.isdigit()
+        )
         return (
             starts and closes and counts[phrase] >= tuning.COHESION * counts.get(phrase[:-1], 1e9)
         )

@@ -6,11 +6,12 @@ from interval.selection.papers import karamanolakis, saisho
 from interval.selection.turn import Recipe
 from interval.teachers.attention import soft_attention
 from interval.teachers.cotraining import cotrained
+from interval.teachers.focus import focused
 from interval.teachers.posterior import bayesian
 from interval.teachers.votes import majority
 
 RECIPES = {
-    "default": Recipe(bayesian, default.select, default.ask),
+    "default": Recipe(bayesian, default.select, default.ask, focus=focused),
     "interval": Recipe(cotrained, karamanolakis.select, karamanolakis.ask, graded=False),
     "majority": Recipe(majority, karamanolakis.select, karamanolakis.ask, graded=False),
     "saisho": Recipe(soft_attention, saisho.select, saisho.ask, graded=False),

@@ -5,7 +5,7 @@ have it by nothing, a little, a lot or beyond all doubt, which is a policy. The 
 label that the teacher foresaw supports none, and one that it thought unlikely supports the strong
 ones. A question is worth the share of all texts that its answer is expected to put right.
 
-Axes: n texts of the sample, l labelled texts, r phrases, h hypotheses, k classes.
+Axes: n texts of the working set, l labelled texts, r phrases, h hypotheses, k classes.
 """
 
 from dataclasses import dataclass
@@ -33,26 +33,26 @@ class Surprise:
 
     @cached_property
     def catalogue(self) -> Catalogue:
-        return Catalogue.of(self.fit.pool)
+        return Catalogue.of(self.fit.pool, self.belief.working)
 
     @cached_property
     def _free_n(self) -> np.ndarray:
         """Which texts no rule has decided, so that they can still be put right."""
-        return ~np.isin(np.arange(len(self.belief.sample_probs)), self.turn.decided)
+        return ~np.isin(np.arange(len(self.belief.working_probs)), self.turn.decided)
 
     @cached_property
     def _weight_k(self) -> np.ndarray:
         """What a text of each class counts for. Macro-F1 makes more of a mistake in a rare one."""
-        shares = self.belief.sample_probs.mean(0)
+        shares = self.belief.shares
         weights = 1 / (shares + 0.1 / len(shares))
         return weights / (weights @ shares)
 
     @cached_property
     def label_worth(self) -> float:
         """The share of all texts that one more label is expected to put right."""
-        probs, labels = self.belief.sample_probs, self.fit.evidence.labels
+        probs, labels = self.belief.working_probs, self.fit.evidence.labels
         # A rare class that has just turned up is mostly missed, and the teacher does not know it.
-        rare_k = probs.mean(0) * probs.shape[1] < tuning.RARE
+        rare_k = self.belief.shares * probs.shape[1] < tuning.RARE
         recent_k = np.isin(np.arange(len(rare_k)), labels[-tuning.RECENT :])
         missed = np.mean(
             rare_k * recent_k / (np.bincount(labels, minlength=len(rare_k)) + 2) ** 1.5
@@ -85,9 +85,10 @@ class Surprise:
         The fit may not know yet that `doc` has `label`."""
         docs, labels, probs = self.belief.foreseen
         own = probs[docs == doc] if doc in docs else self.belief.probs(np.array([doc]))
-        others = (docs != doc) & (docs < len(self._free_n))
+        places = self.belief.working.places(docs)
+        others = (docs != doc) & (places >= 0)
         probs_l_k, labels_l = np.vstack([own, probs[others]]), np.append(label, labels[others])
-        holds_r_l = np.insert(self.catalogue.matches[rows][:, docs[others]].toarray(), 0, True, 1)
+        holds_r_l = np.insert(self.catalogue.matches[rows][:, places[others]].toarray(), 0, True, 1)
         given_l_h = probs_l_k[np.arange(len(labels_l)), labels_l, None]
         given_l_h = given_l_h * factor_h ** (labels_l == label)[:, None]
         given_l_h /= 1 + probs_l_k[:, [label]] * (factor_h - 1)
@@ -99,7 +100,7 @@ class Surprise:
     def of_phrases(self, rows: np.ndarray, doc: int, label: int) -> tuple[np.ndarray, np.ndarray]:
         """For catalogue rows that hold for a labelled doc: the worth of each as a rule for its
         class, and the harm expected from its being accepted by mistake."""
-        factor_h, probs = np.exp([0, *tuning.BOOSTS]), self.belief.sample_probs
+        factor_h, probs = np.exp([0, *tuning.BOOSTS]), self.belief.working_probs
         covers_r_n, free_n = self.catalogue.matches[rows].astype(np.float32), self._free_n[:, None]
         now_n, best_n = probs[:, [label]].clip(1e-4, 1), probs.max(1, keepdims=True)
         total_n_h = 1 + now_n * (factor_h - 1)
@@ -118,11 +119,11 @@ class Surprise:
         for common words that no label has tested yet, and far higher after a lone surprise."""
         words, evidence = self.catalogue.common_words, self.fit.evidence
         covers_r_n = self.catalogue.matches[list(words.values())].astype(np.float32)
-        sampled = self.belief.foreseen.docs < len(self._free_n)
-        docs, labels, probs = (part[sampled] for part in self.belief.foreseen)
+        places = self.belief.working.places(self.belief.foreseen.docs)
+        places, labels, probs = (part[places >= 0] for part in (places, *self.belief.foreseen[1:]))
         if_policy_l_k = self._log_chance(evidence.task.targets(labels, len(evidence.classes)))
-        if_none_l = self._log_chance(probs[np.arange(len(docs)), labels, None])
-        odds_r_k = logit(self._prior_h[-1]) + covers_r_n[:, docs] @ (if_policy_l_k - if_none_l)
+        if_none_l = self._log_chance(probs[np.arange(len(places)), labels, None])
+        odds_r_k = logit(self._prior_h[-1]) + covers_r_n[:, places] @ (if_policy_l_k - if_none_l)
         chance_r_k, place = (
             expit(odds_r_k, dtype=np.float32),
             {key: at for at, key in enumerate(words)},
@@ -130,6 +131,6 @@ class Surprise:
         for key, label in [*self.turn.passed, *((key, slice(None)) for key in self.turn.offered)]:
             if key in place:  # the expert has been asked
                 chance_r_k[place[key], label] = 0
-        otherwise_n_k = (1 - self.belief.sample_probs) * self._free_n[:, None]
+        otherwise_n_k = (1 - self.belief.working_probs) * self._free_n[:, None]
         stakes_r_k = chance_r_k * (covers_r_n @ otherwise_n_k) / len(self._free_n)
         return np.einsum("nk,nk->n", covers_r_n.T @ stakes_r_k, otherwise_n_k)

@@ -78,3 +78,4 @@ class Recipe:
     # Runs while the person waits. None means that nothing is left to ask.
     ask: Callable[[Fit, Turn], Proposal | None]
     graded: bool = True  # always/usually/no and a free choice of class, rather than yes/no
+    focus: Callable[[Pool, Evidence], Evidence] = lambda _, evidence: evidence  # before the teacher

@@ -51,6 +51,7 @@ def format_1(db: Database) -> None:
 _SECOND = [
     "DROP TABLE log",
     "ALTER TABLE queries ADD COLUMN alternatives TEXT NOT NULL DEFAULT '[]'",
+    "ALTER TABLE queries ADD COLUMN weight REAL NOT NULL DEFAULT 1",
     """CREATE TABLE events (
         id INTEGER PRIMARY KEY, at REAL NOT NULL, kind TEXT NOT NULL, fields TEXT NOT NULL)""",
     *(

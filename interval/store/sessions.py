@@ -26,6 +26,7 @@ class QueryRow(NamedTuple):
     condition: str | None = None
     class_id: int | None = None
     alternatives: Sequence[str] = ()  # more conditions for the same class
+    weight: float = 1  # in an audit
     at: float = 0
     id: int = 0
 
@@ -60,7 +61,8 @@ def newest_first(store: Store) -> list[int]:
 def add_query(store: Store, query: QueryRow) -> QueryRow:
     query = query._replace(at=time.time())
     values = (json.dumps(v) if isinstance(v, list | tuple) else v for v in query[:-1])
-    sql = f"INSERT INTO queries ({', '.join(QueryRow._fields[:-1])}) VALUES (?, ?, ?, ?, ?, ?, ?)"
+    fields = QueryRow._fields[:-1]
+    sql = f"INSERT INTO queries ({', '.join(fields)}) VALUES ({', '.join('?' * len(fields))})"
     return query._replace(id=store.write(sql, *values))
 
 

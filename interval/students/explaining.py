@@ -38,6 +38,7 @@ class TextExplanation:
     words: list[tuple[str, float]]  # if the model did: how far each raises the class's log odds
     rules: list[Reason]
     likeliest: list[tuple[str, float]]
+    review: bool  # the operating point sends it to a person
 
     def __str__(self) -> str:
         words = ", ".join(word for word, _ in self.words) or "the text as a whole"
@@ -112,4 +113,5 @@ def explain(model: Model, text: str, columns: Mapping[str, Any] | None) -> TextE
         words,
         reasons,
         likeliest(model, decided.probs[0]),
+        bool(decided.review[0]),
     )

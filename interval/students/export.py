@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import zlib
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from interval.features.encoder import Encoder
 from interval.rules import Rule, binding, parse_rule
 from interval.students.head import Head
 from interval.students.model import Model, Said
+from interval.students.operating import OperatingPoint
 from interval.students.tokens import Vocabulary
 
 FORMAT = 2
@@ -72,6 +74,7 @@ def save(model: Model, folder: Path, with_encoder: bool = True) -> None:
         "rules_crc32": zlib.crc32(said),
         "classes": model.classes,
         "text_columns": model.text_columns,
+        "operating_point": asdict(model.point),
         "prefix": reader.prefix if isinstance(reader, Encoder) else None,
     }
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1), "utf-8")
@@ -104,7 +107,8 @@ def load(folder: str | os.PathLike[str], encoder: Encoder | None = None) -> Mode
         else:
             reader = encoder or Encoder(path / ENCODER, manifest["prefix"])
         said = _read_said(path, manifest)
-        return Model(manifest["classes"], head, reader, said, manifest["text_columns"])
+        point = OperatingPoint(**manifest.get("operating_point", {}))
+        return Model(manifest["classes"], head, reader, said, manifest["text_columns"], point)
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise IntervalError(
             f"The model in {shown} is damaged ({quote(error)}). Export or copy it again."

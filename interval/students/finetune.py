@@ -9,7 +9,7 @@ from interval import tuning
 from interval.features.network import by_length, padded
 from interval.features.pool import Pool
 from interval.students.head import Head
-from interval.students.training import lessons, train_head
+from interval.students.training import lessons, train_head, true_chances
 from interval.teachers.belief import Belief
 from interval.teachers.evidence import Evidence
 
@@ -28,6 +28,8 @@ def finetune(pool: Pool, evidence: Evidence, belief: Belief, folder: Path) -> He
 
     head = train_head(pool, evidence, belief)
     docs, targets, weights = lessons(pool, evidence, belief)
+    soft, truth = true_chances(pool, evidence, belief, docs, targets)
+    targets[soft] = truth  # or tuning would undo the head's calibration
     tokens = pool.encoded(docs)[0]
     rest = head.logits(tokens, np.zeros((len(docs), len(head.dense)), np.float32))
     batches = _batches(np.diff(tokens.offsets), weights, np.random.default_rng(evidence.seed))

@@ -16,6 +16,7 @@ from interval.rules.language import columns_of
 from interval.store.rows import identity
 from interval.students.head import Head
 from interval.students.inputs import as_corpus, with_columns
+from interval.students.operating import OperatingPoint
 from interval.students.tokens import Vocabulary
 from interval.task import ONE_CLASS
 
@@ -48,7 +49,9 @@ class Decisions:
     """What a model makes of some rows."""
 
     labels: np.ndarray  # class names
+    positions: np.ndarray  # of those in `Model.classes_`
     confidence: np.ndarray
+    review: np.ndarray  # whether the operating point sends it to a person
     labelled: np.ndarray  # whether a label decided
     rules: np.ndarray  # or else, the position of the binding rule that did; -1 if none did
     probs: np.ndarray  # rows × classes, in the order of `Model.classes_`
@@ -69,12 +72,15 @@ class Model:
         reader: Encoder | Vocabulary,
         said: Said | None = None,
         text_columns: Sequence[str] = (),
+        point: OperatingPoint | None = None,
     ) -> None:
         self.classes, self.head, self.reader = list(classes), head, reader  # in the head's order
         self._order = sorted(range(len(classes)), key=self.classes.__getitem__)
         self.classes_ = np.array(sorted(classes), object)
         self.said, self.text_columns = said or Said(), list(text_columns)
         self.columns = columns_of(*(rule.condition for rule in self.said.binding))  # besides those
+        self.point = point or OperatingPoint()
+        self._factors = self.point.factors(self.classes_)
 
     def __repr__(self) -> str:
         return f"<interval.Model of {quote(self.classes_.tolist())}>"
@@ -126,7 +132,7 @@ class Model:
                 self._logits(*read, recheck)[:, self._order].astype(float)
             )
             own = own[inverse[inside] - start]
-            best[free[inside]], confidence[free[inside]] = self.task.decision(own)
+            best[free[inside]], confidence[free[inside]] = self.task.decision(own, self._factors)
             probs[free[inside]] = own[:, : probs.shape[1]]
         labels = np.full(len(rows), -1)
         if said.labels:
@@ -138,7 +144,9 @@ class Model:
         fixed = corrected | (rules >= 0)
         probs[fixed] = self.task.targets(best[fixed], probs.shape[1])
         rules[labels >= 0] = -1
-        return Decisions(self.classes_[best], confidence.round(4), labels >= 0, rules, probs)
+        confidence = confidence.round(4)
+        review = (confidence < (self.point.review_below or 0)) & (labels < 0)
+        return Decisions(self.classes_[best], best, confidence, review, labels >= 0, rules, probs)
 
     def reads_with(self, encoder: Encoder) -> bool:
         """Whether features from this encoder will do for `decide`."""
@@ -167,6 +175,7 @@ class Model:
         return logits
 
     def _close_calls(self, logits: np.ndarray) -> np.ndarray:
+        logits = logits + np.log(self.point.factors(np.array(self.classes, object)))
         weights, best = self.head.dense, logits.argmax(axis=1)
         gram = weights.T @ weights
         apart = np.sqrt(np.abs(np.diag(gram)[:, None] + np.diag(gram) - 2 * gram) / len(weights))

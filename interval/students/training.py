@@ -8,9 +8,11 @@ from scipy import sparse
 from interval import tuning
 from interval.features.pool import Encoded, Pool
 from interval.features.terms import term_matrix, vocabulary
+from interval.students import calibration
 from interval.students.head import Head
 from interval.teachers.belief import Belief
 from interval.teachers.evidence import Evidence
+from interval.teachers.posterior import Posterior
 from interval.teachers.regression import regress
 from interval.teachers.votes import coverage_of, shares, some_labels
 
@@ -23,6 +25,8 @@ def lessons(
     most = min(tuning.STUDENT_TEXTS, max(tuning.STUDENT_CELLS // classes, 10 * classes))
     labelled, labels = some_labels(evidence, most)
     others = np.setdiff1d(np.arange(min(len(pool), most)), evidence.docs)[: most - len(labelled)]
+    if evidence.working:  # most of a very rare class may be among the docs that were drawn
+        others = np.union1d(others, np.setdiff1d(evidence.working.drawn, evidence.docs))
     soft = belief.probs(others)
     # An even spread is a teacher's way of abstaining.
     sure = np.ptp(soft, axis=1) > 0
@@ -31,9 +35,22 @@ def lessons(
         # Or the student would learn that every text is of that class.
         soft[~sure, seen[0]] = 0
         soft, sure = shares(soft), np.ones_like(sure)
-    weights = np.concatenate([np.full(len(labelled), tuning.LABEL_WEIGHT), sure])
-    targets = np.vstack([evidence.task.targets(labels, classes), soft]).astype(np.float32)
+    given, doubted = evidence.task.targets(labels, classes), evidence.trust_in(labelled) < 1
+    given[doubted] = belief.probs(labelled[doubted])  # the teacher has weighed those labels
+    weights = np.concatenate([np.where(doubted, 1, tuning.LABEL_WEIGHT), sure])
+    targets = np.vstack([given, soft]).astype(np.float32)
     return np.concatenate([labelled, others]), targets, weights.astype(np.float32)
+
+
+def true_chances(
+    pool: Pool, evidence: Evidence, belief: Belief, docs: np.ndarray, targets: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of some lessons without a label, and their calibrated soft labels. There are
+    none if too few lack a label, or for the papers' teachers, which are kept as published."""
+    soft = np.flatnonzero(~np.isin(docs, evidence.docs))[: 2 * tuning.SAMPLE]
+    if len(soft) < tuning.FEWEST_CALIBRATED or not isinstance(belief, Posterior):
+        return soft[:0], targets[:0]
+    return soft, calibration.believable(pool, evidence, targets[soft])
 
 
 def _freedom(terms: sparse.csr_array, docs: np.ndarray, evidence: Evidence) -> np.ndarray:
@@ -66,6 +83,11 @@ def train_head(
     freedom = _freedom(terms, docs, evidence)
     features = (dense - centre) / size, terms @ sparse.diags_array(freedom)
     on_dense, on_terms, bias = regress(evidence.task, *features, targets, weights)
-    bias = bias - tuning.BALANCE * np.log(weights @ targets + 1)
-    on_dense = on_dense / size
-    return Head(on_dense, codes, scales, on_terms * freedom[:, None], bias - centre @ on_dense)
+    log_counts, balance, factor = np.log(weights @ targets + 1), tuning.BALANCE, 1.0
+    soft, truth = true_chances(pool, evidence, belief, docs, targets)
+    if len(soft):
+        scores = features[0][soft] @ on_dense + features[1][soft] @ on_terms + bias
+        balance, factor = calibration.adjustment(scores, truth, log_counts)
+    on_dense, on_terms = on_dense * (factor / size), on_terms * (factor * freedom[:, None])
+    bias = (bias - balance * log_counts) * factor - centre @ on_dense
+    return Head(on_dense, codes, scales, on_terms, bias)

@@ -26,8 +26,7 @@ def _without(evidence: Evidence, rules: list[Judgement]) -> Evidence:
         kept &= ~(np.isin(evidence.docs, rule.docs) & (evidence.labels == rule.label))
     gone = set(rules)
     others = [rule for rule in evidence.judgements if rule not in gone]
-    docs, labels = evidence.docs[kept], evidence.labels[kept]
-    return replace(evidence, docs=docs, labels=labels, judgements=others)
+    return replace(evidence.with_labels(kept), judgements=others)
 
 
 def _lift(chance: np.ndarray) -> float:

@@ -1,6 +1,6 @@
 """The default teacher: a Bayesian linear model of labels and verdicts.
 
-A text's class scores are linear in its features, a constant, and one indicator per judged rule. A
+A text's class scores are linear in its features, a constant, and the marks of `design.py`. A
 label observes one text's scores; a verdict observes a mean over the rule's matches, so it counts
 as one answer however much the rule covers. The posterior is Gaussian, with one covariance for all
 classes.
@@ -11,57 +11,21 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from interval import tuning
 from interval.features.pool import Pool
 from interval.task import Task, blur
-from interval.teachers.evidence import Evidence, Judgement
+from interval.teachers.descriptions import Described
+from interval.teachers.design import Design
+from interval.teachers.evidence import Evidence
 from interval.teachers.likelihood import Shares, verdict_fits
-from interval.teachers.prior import described, self_taught
+from interval.teachers.prior import self_taught, sharpened
 from interval.teachers.propagation import Moments, Sites
 from interval.teachers.space import Space
-from interval.teachers.votes import coverage, coverage_of, in_fixed_order, some_labels, supported
+from interval.teachers.votes import some_labels, supported
+from interval.teachers.working import WorkingSet
 
 _BATCH = 4_096
-
-
-@dataclass(frozen=True, eq=False)
-class Design:
-    """The columns of the model: the space's features, a constant, and the rules' indicators."""
-
-    pool: Pool
-    space: Space
-    rules: list[Judgement]
-
-    @cached_property
-    def covers(self) -> sparse.csr_array:
-        return coverage([rule.docs for rule in self.rules], len(self.space.features))
-
-    @cached_property
-    def covered(self) -> sparse.csr_array:
-        return self.covers.T.tocsr()
-
-    def indicators(self, docs: np.ndarray) -> sparse.csr_array:
-        if docs.max(initial=0) < len(self.space.features):
-            return self.covered[docs]
-        return coverage_of([rule.docs for rule in self.rules], docs)
-
-    def rows(self, docs: np.ndarray) -> np.ndarray:
-        ones = np.ones((len(docs), 1), np.float32)
-        return np.hstack([self.space.rows(self.pool, docs), ones, self.indicators(docs).toarray()])
-
-    def means(self, weights: sparse.csr_array) -> np.ndarray:
-        """Weighted means of the sample's rows."""
-        ones = np.ones((weights.shape[0], 1), np.float32)
-        return np.hstack([weights @ self.space.features, ones, (weights @ self.covered).toarray()])
-
-    def scores(self, weights: np.ndarray, docs: np.ndarray | None = None) -> np.ndarray:
-        """Of the given docs, or of the sample."""
-        dense = self.space.features if docs is None else self.space.rows(self.pool, docs)
-        indicators = self.covered if docs is None else self.indicators(docs)
-        width = dense.shape[1]
-        return dense @ weights[:width] + weights[width] + indicators @ weights[width + 1 :]
 
 
 class Foreseen(NamedTuple):
@@ -70,6 +34,11 @@ class Foreseen(NamedTuple):
     docs: np.ndarray
     labels: np.ndarray
     probs: np.ndarray
+
+    @property
+    def log_chance(self) -> float:
+        chances = self.probs[np.arange(len(self.labels)), self.labels]
+        return float(np.log(chances + tuning.SLIP / 2).sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +50,13 @@ class Posterior:
     weights: np.ndarray  # columns × classes
     prior: np.ndarray
     explained: np.ndarray
-    rule_variance: float  # how far rules' matches have differed from what their features say
+    # How far rules' matches have differed from what their features say.
+    rule_variance: float = tuning.RULE_VARIANCE
     foreseen: Foreseen = Foreseen(np.zeros(0, int), np.zeros(0, int), np.zeros((0, 0)))
+
+    @property
+    def working(self) -> WorkingSet:
+        return self.design.space.working
 
     def times_covariance(self, rows: np.ndarray) -> np.ndarray:
         return rows * self.prior - (rows @ self.explained.T) @ self.explained
@@ -100,28 +74,34 @@ class Posterior:
         return float(max(blur(self.variance(self.design.rows(docs)).mean()) / crowd, 1))
 
     @cached_property
-    def sample_scores(self) -> np.ndarray:
+    def working_scores(self) -> np.ndarray:
         return self.design.scores(self.weights)
 
     @cached_property
-    def sample_probs(self) -> np.ndarray:
-        return self.task.probabilities(self.sample_scores / self.scale)
+    def working_probs(self) -> np.ndarray:
+        return self.task.probabilities(self.working_scores / self.scale)
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """How common each class is expected to be. The docs that were drawn are no fair sample."""
+        return self.working_probs[: self.working.sample].mean(0)
 
     def probs(self, docs: np.ndarray) -> np.ndarray:
-        if docs.max(initial=0) < len(self.design.space.features):
-            return self.sample_probs[docs]
+        if ((places := self.working.places(docs)) >= 0).all():
+            return self.working_probs[places]
         batches = np.array_split(docs, len(docs) // _BATCH + 1)
         scores = [self.design.scores(self.weights, batch) for batch in batches]
         return self.task.probabilities(np.vstack(scores) / self.scale)
 
 
 class _Answers:
-    """The labels, and then the verdicts on rules that match some of the sample."""
+    """The labels, and then the verdicts on rules that match some of the working set."""
 
     def __init__(self, design: Design, evidence: Evidence) -> None:
         self.docs, self.labels = docs, labels = some_labels(evidence, tuning.TEACHER_LABELS)
         self.labelled = design.rows(docs)
         self.truth = evidence.task.targets(labels, len(evidence.classes))
+        self.trust = evidence.trust_in(docs)
         matched = np.flatnonzero(np.diff(design.covers.indptr))
         self.covers, rules = design.covers[matched], [design.rules[at] for at in matched]
         self.rule_labels = np.array([rule.label for rule in rules], int)
@@ -132,10 +112,11 @@ class _Answers:
 
     def around(self, belief: Posterior) -> tuple[np.ndarray, Moments]:
         """The row that each answer observes, and their likelihood with verdicts made linear."""
-        of_labels, count = partial(belief.task.likelihood, self.truth), len(self.truth)
+        of_labels = partial(belief.task.likelihood, self.truth, trust_n=self.trust)
+        count = len(self.truth)
         if not len(self.fits):
             return self.labelled, of_labels
-        shares = Shares.around(self.covers, self.rule_labels, belief.sample_probs, belief.scale)
+        shares = Shares.around(self.covers, self.rule_labels, belief.working_probs, belief.scale)
         means = belief.design.means(shares.weights)
         centre = means @ belief.weights
 
@@ -158,32 +139,46 @@ def _rule_variances(weights: np.ndarray, explained: np.ndarray) -> tuple[float, 
     return usual, (size + tuning.ONE_RULE_INERTIA * usual) / (determined + tuning.ONE_RULE_INERTIA)
 
 
+def _prior(design: Design, evidence: Evidence, described: Described) -> Posterior:
+    (ruled, guessed, cued), classes, width = design.marks, len(evidence.classes), design.width
+    mean, variance = np.zeros((cued.stop, classes), np.float32), np.ones(cued.stop, np.float32)
+    mean[: width + 1] = np.vstack(described.start) * described.spread(len(evidence.docs))
+    for row, rule in enumerate(design.rules, ruled.start):
+        mean[row, rule.label] = rule.lift
+    np.fill_diagonal(mean[guessed], tuning.GUESS_WEIGHT + np.log(classes))
+    sound = np.array(evidence.reading or range(classes)) == np.arange(classes)
+    np.fill_diagonal(mean[cued], tuning.CUE_WEIGHT * sound)
+    variance[ruled], variance[guessed] = tuning.RULE_VARIANCE, tuning.GUESS_VARIANCE
+    # A lone class would take all texts if a label or two could move them all at once.
+    common = len(supported(evidence)) > 1 or len(evidence.docs) >= tuning.LONE_LABELS
+    variance[:width], variance[width] = tuning.FEATURE_VARIANCE, tuning.CONSTANT_VARIANCE * common
+    return Posterior(evidence.task, design, mean, variance, np.zeros((0, len(mean)), np.float32))
+
+
 def bayesian(pool: Pool, evidence: Evidence, rounds: int = tuning.ROUNDS) -> Posterior:
     """The posterior given all labels and verdicts.
 
     Each round makes the verdicts linear at the last posterior, lets the unlabelled texts move the
-    prior mean, and learns from the verdicts how much a rule says that the features do not.
+    prior mean, and learns how much a rule says that the features do not, and how much a hint.
     """
-    space, classes = Space.of(pool), len(evidence.classes)
-    design = Design(pool, space, in_fixed_order([j for j in evidence.judgements if len(j.docs)]))
-    first, width = described(space, evidence.descriptions), sum(space.widths)
-    start = np.vstack([first, np.zeros((1 + len(design.rules), classes), np.float32)])
-    for row, rule in enumerate(design.rules, width + 1):
-        start[row, rule.label] = rule.lift
+    design = Design.of(pool, evidence)
+    described = Described.of(Space.of(pool, evidence.topical), evidence)
+    belief, answers = _prior(design, evidence, described), _Answers(design, evidence)
+    start, prior, (ruled, *hinted) = belief.weights.copy(), belief.prior.copy(), design.marks
     lifted = np.array([rule.lift > 0 for rule in design.rules], bool)
-    # With only one class seen, nothing may move all texts at once: that class would take them all.
-    several = len(supported(evidence)) > 1
-    prior = np.full(len(start), tuning.RULE_VARIANCE, np.float32)
-    prior[:width], prior[width] = tuning.FEATURE_VARIANCE, tuning.CONSTANT_VARIANCE * several
-    unexplained = np.zeros((0, len(start)), np.float32)
-    belief = Posterior(evidence.task, design, start, prior, unexplained, tuning.RULE_VARIANCE)
-    answers, ruled = _Answers(design, evidence), slice(width + 1, None)
-    sites = Sites(len(answers), classes)
-    for round_ in range(rounds if len(answers) else 0):
-        if round_ and several:
+    informed = len(supported(evidence)) > 1 or bool(evidence.guesses)
+    sites = Sites(len(answers), len(evidence.classes))
+    for round_ in range(rounds):
+        if round_ and informed:
             # What a policy says of its matches is not to spread to the texts around them.
-            own = design.covered @ (belief.weights[ruled] * lifted[:, None])
-            start[:width], start[width] = self_taught(space, first, belief.sample_scores - own)
+            own = design.covers.T @ (belief.weights[ruled] * lifted[:, None])
+            guesses = sharpened(belief.working_scores - own)
+            start[: design.width + 1] = self_taught(
+                design.space, described, guesses, len(evidence.docs)
+            )
+        if not len(answers):
+            belief = replace(belief, weights=start.copy())
+            continue
         rows, moments = answers.around(belief)
         spread = np.sqrt(prior)
         moved = spread[:, None] * sites.update(rows * spread, rows @ start, moments)
@@ -192,6 +187,9 @@ def bayesian(pool: Pool, evidence: Evidence, rounds: int = tuning.ROUNDS) -> Pos
         belief = Posterior(
             evidence.task, design, start + moved, spread**2, explained * spread, usual
         )
+        for hints in hinted:  # what answers say of some classes' guesses or cues goes for all
+            shared = np.trace(moved[hints]) / (np.square(explained[:, hints]).sum() + 1)
+            np.fill_diagonal(start[hints], np.maximum(start[hints].diagonal() + shared, 0))
     mean, variance = (part[: len(answers.docs)] for part in sites.unaided)
     probs = evidence.task.probabilities(mean / blur(variance)[:, None])
     return replace(belief, foreseen=Foreseen(answers.docs, answers.labels, probs))

@@ -1,57 +1,39 @@
-"""The teacher's prior mean: what the descriptions and the unlabelled texts say.
+"""What the unlabelled texts add to the teacher's prior mean, by self-training.
 
-Both rest on self-training. Confident guesses about the whole sample are regressed on the features,
-which keeps what many similar texts agree on and drops the rest.
+Confident guesses about the working set are regressed on the features, which keeps what many similar
+texts agree on and drops the rest.
 """
 
 import numpy as np
 
 from interval import tuning
-from interval.features.pool import Pool
 from interval.task import softmax
+from interval.teachers.descriptions import Described
 from interval.teachers.space import Space
 
 
-def _standard(space: Space, weights: np.ndarray) -> np.ndarray:
-    weights = weights - weights.mean(1, keepdims=True)
-    return weights / np.maximum(space.spread(weights), 1e-4)
-
-
-def described(space: Space, descriptions: Pool) -> np.ndarray:
-    """Weights, features × classes: similarity to each description, refined on the sample."""
-
-    def compute() -> np.ndarray:
-        rows = space.project(descriptions, np.arange(len(descriptions)))
-        rows[:, space.widths[0] :] *= tuning.DESCRIPTION_WORDING
-        weights = first = _standard(space, rows.T)
-        for _ in range(tuning.DESCRIPTION_STEPS):
-            guesses = softmax(tuning.GUESS_SHARPNESS * (space.features @ weights))
-            fitted = _standard(space, space.regress(guesses, tuning.DESCRIPTION_RIDGE))
-            weights = _standard(space, fitted + tuning.DESCRIPTION_KEPT * first)
-        return weights
-
-    return tuning.DESCRIBED_SPREAD * descriptions.memo(("described", space), compute)
-
-
-def self_taught(
-    space: Space, first: np.ndarray, scores: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The weights `first`, moved towards what the sample's scores have in common; and a constant
-    for each class."""
+def sharpened(scores: np.ndarray) -> np.ndarray:
     scores = scores - scores.mean(1, keepdims=True)
     # The floor keeps scores that say nothing from being magnified into guesses.
-    guesses = softmax(scores * (tuning.GUESS_SHARPNESS / max(scores.std(0).mean(), 0.3)))
-    weights = space.regress(guesses, tuning.ANSWER_RIDGE)
+    return softmax(scores * (tuning.GUESS_SHARPNESS / max(scores.std(0).mean(), 0.3)))
+
+
+def self_taught(space: Space, described: Described, guesses: np.ndarray, labels: int) -> np.ndarray:
+    """The weights and then the constants, moved from the descriptions towards the guesses.
+
+    With many texts of each class, the guesses can be fitted closely. With few, that would only
+    repeat them, so they just refine the descriptions."""
+    (first, bar), classes = described.start, guesses.shape[1]
+    counts = guesses.sum(0) + 1
+    typical = 1 / np.mean(1 / counts) if classes == 2 else counts.mean()
+    trust = float(1 / (1 + (tuning.TEXTS_PER_CLASS / typical) ** 2))
+    weights = space.regress(products := space.against(guesses), tuning.ANSWER_RIDGE)
     spread = space.spread(weights)
     # Classes that lie apart in the space are fitted well, and earn surer scores.
     fitted = min(float(spread @ spread / (guesses.var(0).sum() + 1e-6)), 0.9)
-    trust = 1 / (1 + (tuning.TEXTS_PER_CLASS * scores.shape[1] / len(scores)) ** 2)
-    gain = (
-        trust
-        * tuning.SELF_TAUGHT_SPREAD
-        * fitted
-        / (1 - fitted)
-        / max(float(spread.mean()), 0.3 / scores.shape[1])
-    )
-    constant = guesses.mean(0) - 1 / scores.shape[1]
-    return (1 - trust * (1 - tuning.DESCRIPTION_KEPT)) * first + gain * weights, gain * constant
+    gain = trust * tuning.SELF_TAUGHT_SPREAD * fitted / (1 - fitted)
+    gain /= max(float(spread.mean()), 0.3 / classes)
+    first = trust * first + (1 - trust) * described.refined(space, products)
+    kept = described.spread(labels) * (1 - trust * (1 - tuning.DESCRIPTION_KEPT))
+    constant = guesses.mean(0) - 1 / classes
+    return kept * np.vstack([first, bar]) + gain * np.vstack([weights, constant])

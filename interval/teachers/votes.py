@@ -9,6 +9,7 @@ from scipy import sparse
 from interval.features.pool import Pool
 from interval.task import one_hot
 from interval.teachers.evidence import Evidence, Judgement
+from interval.teachers.working import coverage
 
 
 def in_fixed_order(judgements: Sequence[Judgement]) -> list[Judgement]:
@@ -32,14 +33,6 @@ def some_labels(evidence: Evidence, most: int) -> tuple[np.ndarray, np.ndarray]:
     latest = np.arange(len(evidence.docs)) >= len(evidence.docs) - most // 4
     read = np.lexsort((evidence.docs, ~latest))[:most]
     return evidence.docs[read], evidence.labels[read]
-
-
-def coverage(matches: Sequence[np.ndarray], size: int) -> sparse.csr_array:
-    """Rules × the first `size` docs, with a 1 where the rule matches."""
-    kept = [docs[: docs.searchsorted(size)] for docs in matches]
-    docs = np.concatenate([np.zeros(0, np.int32), *kept])
-    starts = np.cumsum([0, *map(len, kept)])
-    return sparse.csr_array((np.ones(len(docs), np.float32), docs, starts), (len(kept), size))
 
 
 def coverage_of(matches: Sequence[np.ndarray], docs: np.ndarray) -> sparse.csr_array:

@@ -9,6 +9,7 @@ import numpy as np
 
 from interval.history.events import (
     Answer,
+    Audited,
     Imported,
     Judged,
     Labelled,
@@ -20,6 +21,7 @@ from interval.history.state import State
 from interval.rules import parse_condition
 from interval.selection.turn import AskRule, AskText, Proposal, Turn
 from interval.store.sessions import QueryRow
+from interval.students import audit
 from interval.teaching.jobs import one_core
 from interval.teaching.options import Options
 from interval.teaching.snapshot import Fitted, Snapshot
@@ -50,7 +52,9 @@ class Position:
     @cached_property
     def closed(self) -> frozenset[int]:
         taken = (query.docs[0] for query in self.reserved if query.kind != "rule")
-        return self.now.closed(self.skips, self.options.audit).union(taken)
+        own = (answer.doc for answer in self.answers if isinstance(answer, Audited))
+        options = self.options
+        return self.now.closed(self.skips, options.audit, options.automatic).union(taken, own)
 
     @cached_property
     def conditions(self) -> list[str]:
@@ -70,11 +74,10 @@ class Position:
         return query.docs[0] not in self.closed or self._may_recheck(query.docs[0])
 
     def next_query(self) -> QueryRow | None:
-        """An audit's snapshot needs no fit."""
+        if not isinstance(self.now, Fitted):
+            return self._for_audit()
         with one_core:
-            proposal = self._second_opinion() or (
-                self._propose(self.now) if isinstance(self.now, Fitted) else self._at_random()
-            )
+            proposal = self._second_opinion() or self._propose(self.now)
         if proposal is None:
             return None
         if isinstance(proposal, AskRule):
@@ -84,9 +87,18 @@ class Position:
         kind = "instance" if isinstance(proposal, AskText) else "group"
         return QueryRow(self.session, kind, list(map(int, proposal.group)))
 
-    def _at_random(self) -> AskText | None:
-        order = np.random.default_rng([self.now.seed, 1]).permutation(len(self.now.corpus))
-        return next((AskText((doc,)) for doc in map(int, order) if doc not in self.closed), None)
+    def _for_audit(self) -> QueryRow | None:
+        """Texts that no model has classified yet are drawn as a class of their own."""
+        now, docs = self.now, np.arange(len(self.now.corpus))
+        if not (free := ~np.isin(docs, list(self.closed))).any():
+            return None
+        predicted, overview = np.zeros(len(docs), int), getattr(now, "overview", None)
+        if overview and len(overview.positions) == len(now.corpus.of_row):
+            predicted = overview.positions[now.corpus.first_row] + 1
+        unlabelled = ~np.isin(docs, [*now.state.labels, *now.corpus.empty])
+        rng = np.random.default_rng([now.seed, 1, len(self.closed)])
+        doc, weight = audit.draw(predicted, unlabelled, free, rng)
+        return QueryRow(self.session, "instance", [doc], weight=weight)
 
     def _may_recheck(self, doc: int) -> bool:
         """Whether this session's vote is wanted on a text that someone else has labelled."""

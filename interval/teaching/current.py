@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from interval.corpus.texts import Corpus
 from interval.errors import unknown
 from interval.features.cache import FeatureCache
+from interval.features.encoder import load_topic_encoder
 from interval.files.table import as_column
 from interval.history.log import Log
 from interval.rules import Condition, matching
@@ -124,6 +125,10 @@ class Current:
             self.indexed(docs)
         return self.fitted(recipe, fresh=docs > 1)
 
+    def for_audit(self) -> Snapshot:
+        """With the student's overview, unless people would have to wait for that."""
+        return self.surveyed(wait=False) or self.snapshot()
+
     def trained(self, kind: str = "default") -> "Trained":
         """With a student that knows every answer so far."""
         if kind not in STUDENTS:
@@ -198,9 +203,11 @@ class Current:
         if len(left_out) > 100 and not self._live:
             print(f"Waiting for {len(left_out):,} labelled texts to be read.", file=sys.stderr)
         with self.failures.watching("training"), one_core:
-            descriptions = cache.descriptions(now.state.classes.in_words)
-            if self._live:  # another process indexes the texts, so this one can let 700 MB go
+            topics = now.pool is not None and now.pool.topics is not None
+            descriptions = cache.descriptions(now.state.described, topics)
+            if self._live:  # another process indexes the texts, so this one can let a gigabyte go
                 import_module("interval.features.prompts").load_prompter.cache_clear()
+                load_topic_encoder.cache_clear()
             left_out = left_out if hurried else set()
             fitted = fit(now, recipe, gather(now, descriptions, left_out))
             return Fitted(**now.parts, fit=fitted, unlearned=len(left_out))

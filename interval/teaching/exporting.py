@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -66,6 +67,7 @@ def model_card(now: Trained, kind: str) -> str:
         else Path(encoder.name).name
     )
     sources = Counter(map(source_of, state.labels.values()))
+    guesses = int((now.guesses() >= 0).sum())
     judged = [known for known in state.rules if known.verdict != "written"]
     guiding = [known.rule for known in state.rules if known.in_use and not known.binds]
     early = f"but only {len(now.pool):,} of the {len(now.corpus):,} distinct texts were read"
@@ -81,14 +83,17 @@ def model_card(now: Trained, kind: str) -> str:
         f"- Answers: {sources['expert']:,} labels from experts, {sources['automatic']:,} from a "
         f"program and {sources['imported']:,} imported; {len(judged):,} verdicts on rules; "
         f"{len(state.rules) - len(judged):,} rules written",
+        *[f"- Guesses from another system, as hints: {guesses:,}"] * bool(guesses),
+        f"- Operating point: {_plain(str(now.model.point))}",
         f"- Accuracy in an audit of random texts: {audit.accuracy}",
         "",
         "## Classes",
         "",
-        "| Class | Description | Precision in the audit |",
-        "|---|---|---|",
+        "| Class | Description | Precision in the audit | Recall in the audit |",
+        "|---|---|---|---|",
         *(
-            f"| {_plain(each.name)} | {_plain(each.description)} | {audit.precision[each.name]} |"
+            f"| {_plain(each.name)} | {_plain(each.description)} | {audit.precision[each.name]} "
+            f"| {audit.recall[each.name]} |"
             for each in state.classes.all
         ),
         *_listed("Rules that bind", _BINDING, now.model.said.binding),
@@ -102,18 +107,19 @@ def model_card(now: Trained, kind: str) -> str:
 def labelled_tables(now: Trained, store: Store) -> Iterator[files.Table]:
     """Every row with its original cells, and its label, confidence and source."""
     state, corpus = now.state, now.corpus
-    given: dict[int, tuple[str, float | None, str]] = dict.fromkeys(
-        corpus.empty, ("", None, "empty")
-    )
+    given: dict[int, tuple[Any, ...]] = dict.fromkeys(corpus.empty, ("", None, "empty", False))
+    ruled = set(now.decided.tolist())
     for doc, label in {**state.audited, **state.labels}.items():
-        given[doc] = (state.name(label), 1.0, source_of(label))
+        if not (label.automatic and doc in ruled):  # only a person's label beats a rule
+            given[doc] = (state.name(label), 1.0, source_of(label), False)
     decided = now.decide(np.flatnonzero(~np.isin(corpus.of_row, list(given))))
-    sources = map(decided.source, range(len(decided.labels)))
-    others = zip(decided.labels, decided.confidence.tolist(), sources, strict=True)
+    sources, review = map(decided.source, range(len(decided.labels))), decided.review.tolist()
+    others = zip(decided.labels, decided.confidence.tolist(), sources, review, strict=True)
+    names = ("label", "confidence", "source", "review")[: 3 + bool(now.model.point.review_below)]
     outcomes = (given.get(doc) or next(others) for doc in corpus.of_row.tolist())
     columns = store.get("columns")
     for cells in rows.read_cells(store, len(corpus.of_row)):
         added = zip(*islice(outcomes, len(cells)), strict=True)
         # Rows from before a later file brought more columns are shorter.
         table = files.Table(columns, [row + [None] * (len(columns) - len(row)) for row in cells])
-        yield table.with_columns(dict(zip(("label", "confidence", "source"), added, strict=True)))
+        yield table.with_columns(dict(zip(names, added, strict=False)))

@@ -10,6 +10,7 @@ from interval.selection.recipes import choose_recipe
 from interval.selection.turn import Fit
 from interval.teachers.evidence import Evidence, Judgement
 from interval.teachers.policies import around_policies
+from interval.teachers.programs import weighed
 from interval.teaching.snapshot import Snapshot
 
 
@@ -26,13 +27,31 @@ def gather(now: Snapshot, descriptions: Pool, left_out: Container[int] = ()) -> 
         judgements.append(Judgement(*said, docs, known.judged.offered is not None, known.binds))
     docs = np.array([label.doc for label in labels], np.int64)
     classes = np.array([position(label.class_id) for label in labels], np.int64)
-    return Evidence(state.classes.names, descriptions, docs, classes, judgements, now.seed)
+    guessed, other = now.guesses(), state.classes.catch_all
+    guessing = range(len(state.classes) * (guessed.max() >= 0))
+    votes = (vote for given in state.votes.values() for vote in given if vote.automatic)
+    return Evidence(
+        state.classes.names,
+        descriptions,
+        docs,
+        classes,
+        judgements,
+        now.seed,
+        catch_all=None if other is None else position(other.id),
+        examples=tuple(position(example.class_id) for example in state.examples),
+        guesses=tuple(np.flatnonzero(guessed == each) for each in guessing),
+        programmed={v.doc: position(v.class_id) for v in votes if v.doc not in left_out},
+    )
 
 
 def fit(now: Snapshot, name: str, said: Evidence) -> Fit:
     """A recipe's belief, and the groups that it would ask about."""
     assert now.pool
-    recipe, evidence = choose_recipe(name), around_policies(now.pool, said)
+    recipe, state = choose_recipe(name), now.state
+    by_people = np.array([doc in state.by_people for doc in said.docs.tolist()], bool)
+    evidence = weighed(now.pool, recipe.focus(now.pool, said), by_people)
+    evidence = around_policies(now.pool, evidence)
     belief = recipe.teacher(now.pool, evidence)
-    groups = recipe.select(now.pool, evidence, belief, now.closed(now.state.of_kind(Skipped)))
+    closed = now.closed(state.of_kind(Skipped), program=state.program_is_answering)
+    groups = recipe.select(now.pool, evidence, belief, closed)
     return Fit(now.pool, evidence, belief, groups)

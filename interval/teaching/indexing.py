@@ -21,6 +21,7 @@ from filelock import FileLock, Timeout
 from interval.cluster import Mapper
 from interval.errors import Unavailable
 from interval.features.cache import FeatureCache
+from interval.features.families import TOPIC
 from interval.features.hiding import hidden
 from interval.features.settings import Settings
 from interval.history.log import Log
@@ -57,8 +58,9 @@ def build(
         for (chunk, family), block in zip(wanted, mapper(operator.call, tasks), strict=True):
             if stopped() or not first.exists():  # then someone has deleted the cache
                 return
-            if chunk.start == 0 and family == "words" and (classes := Log(store).state().classes):
-                cache.descriptions(classes.in_words)  # the first question needs these too
+            begins = chunk.start == 0 and family in ("words", TOPIC)
+            if begins and (described := Log(store).state().described):
+                cache.descriptions(described, family == TOPIC)  # questions need these too
             try:
                 cache.save(chunk, family, block)
             except Unavailable:

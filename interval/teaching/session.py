@@ -92,7 +92,7 @@ class Session:
         docs = 1
         while not self.finished:
             if self.options.audit:
-                now = self._current.snapshot()
+                now = self._current.for_audit()
             else:
                 now = self._current.for_query(self.options.recipe, len(self.answers), docs)
             with self._current.choosing:
@@ -155,7 +155,8 @@ class Session:
         """Pass over a query, free of charge. This expert is not asked it again."""
         row = self._row(query)
         doc = None if row.kind == "rule" else row.docs[0]
-        self._record(row, ev.Skipped(doc=doc, condition=row.condition, passed=_offers(row)))
+        skip = ev.Skipped(doc=doc, condition=row.condition, passed=_offers(row))
+        self._record(row, replace(skip, audit=self.options.audit))
 
     def write(
         self, rule: str | Rule, seconds: float | None = None, label: str | int | None = None
@@ -191,8 +192,9 @@ class Session:
         if row.kind == "instance":
             if label is None or verdict is not None or rule is not None:
                 raise IntervalError(f"Query {row.id} asks for a text's class. Give a label alone.")
-            kind = ev.Audited if self.options.audit else ev.Labelled
-            return kind(doc=row.docs[0], class_id=named(label).id)
+            if self.options.audit:
+                return ev.Audited(doc=row.docs[0], class_id=named(label).id, weight=row.weight)
+            return ev.Labelled(doc=row.docs[0], class_id=named(label).id)
         if verdict == "none" and row.kind == "rule" and row.docs and rule is None:
             return ev.Unexplained(doc=row.docs[0], class_id=row.class_id or 0, passed=_offers(row))
         if verdict not in ev.GRADES and not (row.kind == "group" and verdict is None):

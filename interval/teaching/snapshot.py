@@ -11,7 +11,7 @@ from interval.corpus.texts import Corpus, Texts
 from interval.errors import IntervalError
 from interval.features.pool import Pool
 from interval.features.settings import Settings
-from interval.history.events import Skipped
+from interval.history.events import Guessed, Skipped
 from interval.history.known import KnownRule
 from interval.history.state import State
 from interval.rules import Condition, Rule, binding, matching, parse_condition, wording
@@ -110,11 +110,30 @@ class Snapshot:
         share = min(1, rows / len(self.corpus.of_row))
         return {"coverage": rows, "share": share, "estimated": scale > 1}
 
-    def closed(self, skips: Iterable[Skipped], audit: bool = False) -> frozenset[int]:
-        """The docs that need no asking about. An audit also checks those that rules decide."""
-        skipped = (skip.doc for skip in skips if skip.doc is not None)
+    def closed(
+        self, skips: Iterable[Skipped], audit: bool = False, program: bool = False
+    ) -> frozenset[int]:
+        """The docs that need no asking about. An audit also checks those that rules decide, or that
+        were skipped in teaching. A person may be asked what only a program has answered."""
+        skipped = (skip.doc for skip in skips if skip.doc is not None and skip.audit >= audit)
         decided = () if audit else self.decided.tolist()
-        return self.corpus.empty.union(self.state.labels, self.state.audited, skipped, decided)
+        labelled = self.state.labels if audit or program else self.state.by_people
+        return self.corpus.empty.union(labelled, self.state.audited, skipped, decided)
+
+    def guesses(self) -> np.ndarray:
+        """The position of the class that was last guessed for each doc, or -1."""
+        events, classes = list(self.state.of_kind(Guessed)), self.state.classes
+
+        def gather() -> np.ndarray:
+            guessed = np.full(len(self.corpus), -1)
+            for event in events:
+                docs, positions = np.array(
+                    [event.docs, list(map(classes.position, event.class_ids))]
+                )
+                guessed[docs[docs < len(guessed)]] = positions[docs < len(guessed)]
+            return guessed
+
+        return self.corpus.memo(("guesses", len(events), len(classes.merged)), gather)
 
     def sentence(self, condition: Condition, label: str | None) -> list[Segment]:
         return wording.sentence(condition, label, self.settings.templates)

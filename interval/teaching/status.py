@@ -13,15 +13,18 @@ class Status:
     indexed: int  # of the distinct texts
     learning: bool  # the model that pages show is catching up
     labels: int  # distinct texts with a label
+    guesses: int  # and with a guess from another system
     rules: int  # in use
     rejected_rules: int
     audited: int
     classes: list[str]
+    catch_all: str | None  # the class for anything else
     labels_by_class: dict[str, int]
     text_columns: list[str]
     recipe: str
     language: str
     encoder: str
+    topic_encoder: str | None
     prompt_model: str | None
     templates: list[str]
     pipeline: str | None  # spaCy's; without one, names are not recognised
@@ -38,15 +41,18 @@ def status(current: Current) -> Status:
         current.cache.indexed(),
         current.learning,
         len(state.labels),
+        int((now.guesses() >= 0).sum()),
         sum(known.in_use for known in state.rules),
         sum(known.verdict == "no" for known in state.rules),
         len(state.audited),
         state.classes.names,
+        state.classes.catch_all.name if state.classes.catch_all else None,
         {name: counts[name] for name in state.classes.names},
         current.store.get("text_columns"),
         state.recipe,
         settings.language,
         settings.encoder.name,
+        settings.topic_encoder.name if settings.topic_encoder else None,
         settings.prompt_model.name if settings.prompt_model else None,
         list(settings.templates),
         settings.pipeline,

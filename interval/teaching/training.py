@@ -2,14 +2,16 @@
 
 import hashlib
 import shutil
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import numpy as np
 from filelock import FileLock
 
+from interval import tuning
 from interval.atomic import replacing
 from interval.errors import IntervalError, Unavailable
 from interval.features.encoder import Encoder
@@ -20,10 +22,11 @@ from interval.selection.turn import Fit
 from interval.students import export
 from interval.students.audit import Audit
 from interval.students.model import BATCH, Decisions, Model, Said, fingerprint
+from interval.students.operating import Catching, OperatingPoint
 from interval.students.tokens import Vocabulary
 from interval.teaching.snapshot import Snapshot
 
-VERSION = 2  # raise it when training changes, so that students on disk are not used
+VERSION = 3  # raise it when training changes, so that students on disk are not used
 _RECHECKED = 500  # close calls in a whole project; all of a large one's would take minutes
 
 
@@ -51,7 +54,9 @@ class Trained(Snapshot):
         rows = np.flatnonzero((self.corpus.of_row < len(self.pool)) | ruled)
         whole = Decisions(
             np.full(size, None),
+            np.full(size, -1),
             np.full(size, np.nan),
+            np.zeros(size, bool),
             np.zeros(size, bool),
             np.full(size, -1),
             np.zeros((size, 0)),
@@ -60,13 +65,26 @@ class Trained(Snapshot):
             getattr(whole, name)[rows] = values
         return whole
 
+    def foreseen(self) -> Decisions:
+        """Of a fair share of the indexed rows, with their probabilities."""
+        shared = self.model.reads_with(self.pool.encoder)
+        most = min(tuning.STUDENT_TEXTS, tuning.STUDENT_CELLS // len(self.model.classes))
+        docs = self.corpus.of_row
+        rows = np.flatnonzero((docs < len(self.pool)) & ~np.isin(docs, list(self.corpus.empty)))
+        rows = np.random.default_rng(0).permutation(rows)[: most if shared else tuning.SAMPLE]
+        return self.decide(rows, False, with_probs=True)
+
     def audit(self) -> Audit:
         """The student's score on the audit labels, which it has never been trained on."""
         state = self.state
         predicted = self.decide(self.corpus.first_row[list(state.audited)]).labels.tolist()
-        return Audit.of(
-            state.classes.names, predicted, list(map(state.name, state.audited.values()))
-        )
+        given, shares = list(state.audited.values()), None
+        if any(label.weight != 1 for label in given):
+            others = self.foreseen()
+            counts = Counter(others.labels[~others.labelled].tolist())
+            shares = {name: count / counts.total() for name, count in counts.items()}
+        said = list(map(state.name, given)), [label.weight for label in given]
+        return Audit.of(state.classes.names, predicted, *said, shares)
 
 
 def kept(
@@ -109,8 +127,23 @@ def train(now: Snapshot, fit: Fit, kind: str, folder: Path, text_columns: list[s
         export.copy_encoder(pool.encoder.folder, folder / export.ENCODER)
     else:
         head = train_head(*taught)
-    model = Model(fit.evidence.classes, head, reader, _said(now), text_columns)
-    export.save(model, folder, with_encoder=False)
+    parts = fit.evidence.classes, head, reader, _said(now), text_columns
+    export.save(Model(*parts), folder, with_encoder=False)
+    if now.state.point.recall or now.state.point.review_below:  # a tuned encoder has to be loaded
+        model = export.load(folder, pool.encoder if kind == "default" else None)
+        plain = Trained(**{f.name: getattr(now, f.name) for f in fields(Snapshot)}, model=model)
+        export.save(Model(*parts, _point(plain)), folder, with_encoder=False)
+
+
+def _point(now: Trained) -> OperatingPoint:
+    chosen = now.state.point
+    if chosen.class_id is None or chosen.recall is None:
+        return OperatingPoint(review_below=chosen.review_below)
+    name = now.state.classes.of(chosen.class_id).name
+    catching = Catching.of(
+        now.foreseen().probs, sorted(now.model.classes).index(name), chosen.recall
+    )
+    return OperatingPoint(name, chosen.recall, catching.factor, chosen.review_below)
 
 
 def _said(now: Snapshot) -> Said:
@@ -123,5 +156,6 @@ def _said(now: Snapshot) -> Said:
             for rule in guiding
             if can_bind(rule.condition) and not uses(rule.condition, "column")
         ],
-        {fingerprint(texts[doc]): state.name(label) for doc, label in state.labels.items()},
+        {fingerprint(example.text): state.name(example) for example in state.examples}
+        | {fingerprint(texts[doc]): state.name(label) for doc, label in state.by_people.items()},
     )

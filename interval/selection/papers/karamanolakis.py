@@ -13,7 +13,8 @@ from interval.selection.mining import Candidates
 from interval.selection.turn import AskRule, Fit, Group, Proposal, Turn
 from interval.teachers.belief import Belief
 from interval.teachers.evidence import Evidence
-from interval.teachers.space import Space, of_sample
+from interval.teachers.space import Space
+from interval.teachers.working import of_sample
 
 ROUND, PRECISION, BETA = 10, 0.75, 1  # the paper's texts per round, least precision, rules per text
 

@@ -5,6 +5,7 @@ from interval.web.api import (
     downloads,
     experts,
     history,
+    operating,
     prediction,
     progress,
     rules,
@@ -15,7 +16,16 @@ from interval.web.api import (
 )
 
 FOR_MODEL = [service.routes, prediction.routes]
-FOR_PROJECT = FOR_MODEL + [
-    topic.routes
-    for topic in (uploads, sessions, rules, texts, history, progress, classes, experts, downloads)
-]
+_TOPICS = (
+    uploads,
+    sessions,
+    rules,
+    texts,
+    history,
+    progress,
+    classes,
+    experts,
+    operating,
+    downloads,
+)
+FOR_PROJECT = FOR_MODEL + [topic.routes for topic in _TOPICS]

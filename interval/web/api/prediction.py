@@ -31,6 +31,7 @@ class Prediction(Reply):
     confidence: float
     probabilities: dict[str, float]
     source: str  # what decided: a "label", a "rule" or the "model"
+    review: bool  # the operating point sends it to a person
 
 
 class Predictions(Reply):
@@ -56,6 +57,7 @@ def predict(body: Texts) -> Predictions:
                 confidence=decided.confidence[at],
                 probabilities=dict(zip(names, probs, strict=True)),
                 source=decided.source(at),
+                review=decided.review[at],
             )
             for at, probs in enumerate(decided.probs.round(4).tolist())
         ],

@@ -1,6 +1,7 @@
 """Where the project stands."""
 
 from dataclasses import replace
+from typing import Any
 
 from interval import review
 from interval.project import Audit, Status
@@ -18,8 +19,9 @@ def get_status() -> Status:
     """Counts, how far indexing and learning have got, and background jobs that failed."""
     status = project().status()
     if not caller().is_owner:  # models may be named by their folders on the server
+        hidden: Any = dict.fromkeys(["topic_encoder", "prompt_model", "pipeline"])
         failures = dict.fromkeys(status.failures, FOR_EXPERTS)
-        status = replace(status, encoder="", prompt_model=None, pipeline=None, failures=failures)
+        status = replace(status, encoder="", failures=failures, **hidden)
     return status
 
 
@@ -37,5 +39,5 @@ def get_progress() -> Progress:
 
 @routes.on("get", "/audit")
 def get_audit() -> Audit:
-    """Accuracy and precision, with 95% intervals, on the labels from audit sessions."""
+    """Accuracy, precision and recall, with 95% intervals, on the labels from audit sessions."""
     return project().audit()

@@ -17,6 +17,7 @@ class TextQuery(Paging):
     q: str = Field("", max_length=200, description='Words that must occur; "quotes" for a phrase.')
     rule: str = Field("", description="A rule or condition that must hold.")
     similar_to: int | None = Field(None, description="A text's id. The nearest come first.")
+    like: str = Field("", max_length=1000, description="Any words. The nearest come first.")
     predicted: str | None = Field(None, description="The model's class.")
     min_confidence: float = Field(0, ge=0, le=1)
     max_confidence: float = Field(1, ge=0, le=1)

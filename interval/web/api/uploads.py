@@ -5,8 +5,9 @@ from typing import Any
 from flask_openapi3 import FileStorage
 from pydantic import BaseModel, Field
 
+from interval import limits
 from interval.errors import Conflict
-from interval.project import Project
+from interval.project import Project, recognise_catch_all
 from interval.review import file_preview
 from interval.web.api.routes import Routes
 from interval.web.schemas import Body, Reply
@@ -21,12 +22,13 @@ class Reading(Body):
         default=None, description="Found if not given; may be several."
     )
     label_column: str | None = None
+    guess_column: str | None = Field(default=None, description="From another system; only hints.")
     header: bool | None = None
     encoding: str | None = None
     sheet: str | None = None
 
     def arguments(self, name: str) -> dict[str, Any]:
-        same = self.model_dump(include={"label_column", "header", "encoding", "sheet"})
+        same = self.model_dump(include=Reading.model_fields.keys() - {"text_columns"})
         return same | {"text_column": self.text_columns or None, "name": name}
 
 
@@ -39,7 +41,18 @@ class Founding(Reading):
     classes: list[NewClass] | None = Field(
         default=None, description="By default, those in the labels."
     )
+    catch_all: str | None = Field(
+        default=None, description="The class for anything else. Recognised if left out."
+    )
     seed: int = 0
+
+
+class Named(Body):
+    classes: list[NewClass] = Field(max_length=limits.CLASSES)
+
+
+class Recognised(Reply):
+    catch_all: str | None
 
 
 class Upload(BaseModel):
@@ -66,6 +79,13 @@ def preview_file(form: Upload) -> file_preview.FilePreview:
         return file_preview.preview_file(file, prefer=usual, **form.options.arguments(name))
 
 
+@routes.on("post", "/classes/preview")
+def preview_classes(body: Named) -> Recognised:
+    """Which of these classes would be taken to be for anything else. Nothing is kept."""
+    at = recognise_catch_all([(each.name, each.description) for each in body.classes])
+    return Recognised(catch_all=None if at is None else body.classes[at].name)
+
+
 @routes.on("post", "/project")
 @takes_file
 def create_project(form: FirstUpload) -> Added:
@@ -75,9 +95,8 @@ def create_project(form: FirstUpload) -> Added:
     how = form.options
     classes = [(each.name, each.description) for each in how.classes or ()]
     with received(form.file) as (file, name):
-        Project.create(
-            workspace().folder, file, classes or None, how.seed, **how.arguments(name)
-        ).close()
+        options = how.arguments(name) | how.model_dump(include={"catch_all"}, exclude_unset=True)
+        Project.create(workspace().folder, file, classes or None, how.seed, **options).close()
     return Added(first_id=0, texts=len(project()))
 
 

@@ -42,18 +42,23 @@ export function accuracy(estimate) {
     return h("p.muted", `Not measured yet. ${how}`);
   }
   const { right, total, value } = estimate;
+  const weighed =
+    percent(value) !== percent(right / total) &&
+    " Rare classes were drawn more often, and count for less in the figure.";
   return h(
     "div",
     h("p", h("span.big", percent(value)), ` accurate (95% interval: ${range(estimate)})`),
-    h("p.muted", `Right on ${number(right)} of ${count(total, "random text")} new to it.`),
+    h("p.muted", `Right on ${number(right)} of ${count(total, "random text")} new to it.`, weighed),
   );
 }
 
-/** Up to six `series` of {name, values}, with a share or null for each of `answers`. */
-export function linePlot(title, answers, series) {
+/** Up to six `series` of {name, values}, with a share or null for each of `along`. The `axis` has
+ * a name, its ticks from first to last, and their wording. `over` draws more, given the x scale. */
+function plot(title, axis, along, series, over = () => []) {
   const highest = Math.max(...series.flatMap(({ values }) => values));
-  const [top, last] = [TOPS.find((each) => each >= highest) ?? 1, Math.max(answers.at(-1), 1)];
-  const x = (value) => LEFT + ((WIDTH - LEFT - 8) * value) / last;
+  const top = TOPS.find((each) => each >= highest) ?? 1;
+  const [first, last] = [axis.ticks[0], axis.ticks.at(-1)];
+  const x = (value) => LEFT + ((WIDTH - LEFT - 8) * (value - first)) / (last - first);
   const y = (value) => 6 + (HEIGHT - BOTTOM - 6) * (1 - value / top);
   const label = (left, down, anchor, words) =>
     svg("text", { x: left, y: down, "text-anchor": anchor }, words);
@@ -61,26 +66,42 @@ export function linePlot(title, answers, series) {
     svg("line", { x1: LEFT, x2: x(last), y1: y(value), y2: y(value) }),
     label(LEFT - 6, y(value) + 4, "end", percent(value)),
   ]);
-  const ticks = [...new Set([0, Math.round(last / 2), last])].map((value) =>
-    label(x(value), HEIGHT - BOTTOM + 15, "middle", number(value)),
-  );
+  const ticks = axis.ticks.map((at) => label(x(at), HEIGHT - BOTTOM + 15, "middle", axis.say(at)));
   const lines = series.map(({ values }, at) => {
-    const points = values.flatMap((value, i) => (value == null ? [] : [[x(answers[i]), y(value)]]));
+    const points = values.flatMap((value, i) => (value == null ? [] : [[x(along[i]), y(value)]]));
     const dots = points.map(([cx, cy]) => svg("circle", { cx, cy, r: 2.5 }));
     return coloured(svg("g", {}, svg("polyline", { points: points.join(" ") }), dots), at);
   });
-  const described = `${title}, by the number of answers. The figures are in the table below.`;
+  const described = `A plot: ${title}. The figures are in the table below.`;
   const box = { class: "plot", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img" };
-  const axis = label(x(last / 2), HEIGHT - 2, "middle", "answers");
+  const name = label(x((first + last) / 2), HEIGHT - 2, "middle", axis.name.toLowerCase());
   const legend = series.map(({ name }, at) => h("li", coloured(h("i"), at), named(name)));
-  const rows = answers.map((given, at) => [
-    number(given),
+  const rows = along.map((place, at) => [
+    axis.say(place),
     ...series.map(({ values }) => (values[at] == null ? "–" : percent(values[at]))),
   ]);
-  const figures = table(title, ["Answers", ...series.map(({ name }) => name)], rows);
+  const figures = table(title, [axis.name, ...series.map(({ name }) => name)], rows);
   return [
-    svg("svg", { ...box, "aria-label": described }, grid, ticks, axis, lines),
+    svg("svg", { ...box, "aria-label": described }, grid, ticks, name, lines, over(x)),
     series.length > 1 && h("ul.legend", legend),
     h("details", h("summary.small", "Show as a table"), figures),
   ];
+}
+
+/** By the number of answers. */
+export function linePlot(title, answers, series) {
+  const last = Math.max(answers.at(-1), 1);
+  const ticks = [...new Set([0, Math.round(last / 2), last])];
+  return plot(title, { name: "Answers", ticks, say: number }, answers, series);
+}
+
+/** By `levels` from a half up. The `chosen` one is marked, and a click on another calls `pick`. */
+export function sharePlot(title, name, levels, series, chosen, pick) {
+  const band = (x, level) => {
+    const place = { x: x(level) - 10, y: 0, width: 20, height: HEIGHT - BOTTOM + 4, rx: 4 };
+    const kind = level === chosen ? "level chosen" : "level";
+    return svg("rect", { ...place, class: kind, onclick: () => pick(level) });
+  };
+  const axis = { name, ticks: [0.5, 0.6, 0.7, 0.8, 0.9, 1], say: percent };
+  return plot(title, axis, levels, series, (x) => levels.map((level) => band(x, level)));
 }

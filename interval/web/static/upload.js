@@ -47,19 +47,26 @@ export function fileChooser(changed) {
       const box = h("input", { id: `column-${at}`, type: "checkbox", checked, onchange });
       return h("label.check", box, h("bdi", name));
     };
-    const onchange = ({ target }) => {
-      columns.label_column = target.value || null;
-      read();
-    };
     const names = [["", "None"], ...preview.columns.map((name) => [name, name])];
-    const labels = select(names, columns.label_column, { id: "label-column", onchange });
+    const optional = (kind, words) => {
+      const onchange = ({ target }) => {
+        columns[`${kind}_column`] = target.value || null;
+        read();
+      };
+      const control = { id: `${kind}-column`, onchange };
+      return field(words, select(names, columns[`${kind}_column`], control));
+    };
+    const known = [
+      optional("label", "Labels that you already have"),
+      optional("guess", "Guesses from another system"),
+    ];
     const legend = h("legend", "Which column holds the texts? Tick several to join them.");
     fill(
       shown,
       h("p.muted", { role: "status" }, `${count(preview.rows, "row")}. These are the first:`),
       sample(preview),
       h("fieldset", legend, h("div.row.ticks", preview.columns.map(tick))),
-      preview.columns.length > 1 && h("div.row", field("Labels that you already have", labels)),
+      preview.columns.length > 1 && h("div.row", known),
     );
   }
 

@@ -9,6 +9,7 @@ import { listing } from "../listing.js";
 const KINDS = {
   label: "Label",
   audit: "Audit label",
+  example: "Typed example",
   rule: "Rule",
   none: "No phrase decided it",
   skip: "Skipped",

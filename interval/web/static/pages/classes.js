@@ -1,8 +1,9 @@
 // Adding, renaming and merging classes, and adding texts.
 
-import { get, getClasses, post, send } from "../api.js";
+import { address, get, getClasses, post, send } from "../api.js";
 import { $, button, chosenId, classSelect, count, field, h, named } from "../dom.js";
-import { action, dialog, notify } from "../feedback.js";
+import { showDoubts } from "../doubts.js";
+import { action, complain, dialog, notify, saving } from "../feedback.js";
 import { listing } from "../listing.js";
 import { watchWork } from "../shell.js";
 import { fileChooser } from "../upload.js";
@@ -31,6 +32,29 @@ async function merge(gone) {
   dialog(`Merge “${gone.name}”`, [field("Into", into), warning], { confirm: "Merge", submit });
 }
 
+function findExamples({ id, name }) {
+  const text = h("textarea", { rows: 4, required: true, maxlength: 1000, dir: "auto" });
+  const keep = h("input", { type: "checkbox", checked: true });
+  const submit = async () => {
+    if (keep.checked) await post(`classes/${id}/examples`, { text: text.value });
+    location.assign(address("explore", { like: text.value }));
+  };
+  const content = [
+    field("Type or paste a text of this class, or some words that it would use", text),
+    h("label.check", keep, "Let the model learn from what I typed"),
+    h("p.muted", "You will see the texts that are most like it, and can label those that fit."),
+  ];
+  dialog(`Find examples of “${name}”`, content, { confirm: "Show similar texts", submit });
+}
+
+async function showCatchAll() {
+  const classes = await getClasses();
+  const chosen = classes.find((each) => each.catch_all)?.name ?? "";
+  const save = (_, control) => send("PUT", "classes/catch-all", { class_id: chosenId(control) });
+  const control = { id: "catch-all", "aria-describedby": "catch-all-note", onchange: saving(chosen, save) };
+  $("#catch-all").replaceWith(classSelect(classes, chosen, control, "There is none"));
+}
+
 function item(each) {
   const save = (changes) => send("PATCH", `classes/${each.id}`, changes);
   const act = (words, run) => button("", words, run, { "aria-label": `${words} ${each.name}` });
@@ -40,6 +64,7 @@ function item(each) {
     h(
       "div.row",
       h("span.muted.small.tally", `${count(each.labels, "label")}, ${count(each.rules, "rule")}`),
+      !each.catch_all && act("Find examples", () => findExamples(each)),
       act("Edit", () => describe("Edit the class", each, save)),
       act(
         "Merge",
@@ -52,6 +77,7 @@ function item(each) {
 const load = listing($("#classes"), {
   fetchPage: (paging) => get("classes", paging),
   item,
+  loaded: () => Promise.all([showCatchAll(), showDoubts()]).catch((e) => complain(e.message)),
   empty: "No classes yet. Add at least two.",
 });
 const file = fileChooser((preview) => ($("#rest").hidden = !preview));

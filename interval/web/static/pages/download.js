@@ -1,7 +1,8 @@
-// The downloads, and the box for trying a text.
+// The downloads, the operating point, and the box for trying a text.
 
 import { download } from "../api.js";
 import { action } from "../feedback.js";
+import { showOperatingPoint } from "../operating.js";
 import "./predict.js";
 
 for (const each of document.querySelectorAll("[data-download]")) {
@@ -10,3 +11,5 @@ for (const each of document.querySelectorAll("[data-download]")) {
     action(() => download(each.dataset.download)),
   );
 }
+
+action(() => showOperatingPoint())();

@@ -31,9 +31,10 @@ async function fetchPage(paging) {
   const chips = [
     chip("rule", h("code", filters.rule)),
     chip("similar_to", `Nearest to text ${filters.similar_to}`),
+    chip("like", ["Nearest to “", h("bdi", filters.like.slice(0, 60)), "”"]),
   ];
   fill($("#narrowed"), chips).hidden = !chips.some(Boolean);
-  form.elements.order.disabled = Boolean(filters.similar_to);
+  form.elements.order.disabled = Boolean(filters.similar_to || filters.like);
   const page = await get("texts", { ...filters, min_confidence, max_confidence, ...paging });
   classes = await getClasses();
   return page;
@@ -85,7 +86,7 @@ function item(text) {
     onchange: saving(text.label ?? "", label),
   };
   const similar = () => {
-    narrow({ q: "", rule: "", similar_to: id });
+    narrow({ q: "", rule: "", like: "", similar_to: id });
     $("#main").focus();
     scrollTo(0, 0);
   };

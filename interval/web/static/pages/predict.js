@@ -16,7 +16,8 @@ async function classify() {
   const why = await post("explain", { text, columns });
   const sure = why.source === "model" && `, ${percent(why.confidence)} sure`;
   const verdict = h("h2.sentence", h("strong", named(why.label)), sure);
-  fill($("#tried"), h("div.stack", verdict, reasons(why.source, why)));
+  const review = why.review && h("p", "That is too unsure, so this text is marked for a person.");
+  fill($("#tried"), h("div.stack", verdict, review, reasons(why.source, why)));
 }
 
 form.addEventListener("submit", action(classify));

@@ -3,13 +3,15 @@
 import { get } from "../api.js";
 import { accuracy, bar, intervalBar, linePlot, range } from "../charts.js";
 import { $, fill, h, named, number, percent, table, waiting } from "../dom.js";
+import { showDoubts } from "../doubts.js";
 
 const LINES = 6;
 const AGAIN_MS = 5000;
 const HEADLINES = {
   early: "Just started.",
-  missing: "Some classes are missing.",
+  missing: "Some classes need more examples.",
   changing: "Still learning.",
+  unproven: "Too early to stop.",
   settled: "The predictions have settled.",
 };
 
@@ -43,7 +45,7 @@ function plots({ classes, points, step, hint, partial }) {
 
 function byClass({ classes, points }, status, audit) {
   const shares = points.at(-1).shares;
-  const precision = (estimate) =>
+  const measured = (estimate) =>
     estimate?.total
       ? [
           intervalBar(estimate),
@@ -55,9 +57,10 @@ function byClass({ classes, points }, status, audit) {
     named(name),
     [bar(shares[at] / Math.max(...shares)), percent(shares[at])],
     number(status.labels_by_class[name] ?? 0),
-    precision(audit.precision[name]),
+    measured(audit.precision[name]),
+    measured(audit.recall[name]),
   ]);
-  const heads = ["Class", "Predicted share", "Labels", "Precision in the audit (95% interval)"];
+  const heads = ["Class", "Predicted share", "Labels", "Precision", "Recall"];
   fill($("#by-class > div"), table("Figures by class", heads, rows));
   $("#by-class").hidden = false;
 }
@@ -74,6 +77,7 @@ async function show() {
   audit.then((result) => fill($("#accuracy"), accuracy(result.accuracy)));
   plots(await progress);
   byClass(await progress, status, await audit);
+  await showDoubts();
   if ((await progress).partial) setTimeout(show, AGAIN_MS);
 }
 

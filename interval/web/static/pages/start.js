@@ -6,13 +6,15 @@ import { action, dialog } from "../feedback.js";
 import { fileChooser } from "../upload.js";
 
 const rows = $("#classes");
-let fromLabels = [];
+const catchAll = $("#catch-all");
+let [fromLabels, chosenRow, recognising] = [[], undefined, null];
 
 function addRow({ name = "", description = "" } = {}) {
   const text = (label, value, placeholder) =>
     h("input", { "aria-label": label, value, placeholder, dir: "auto", autocomplete: "off" });
   const remove = () => {
     row.remove();
+    showCatchAll();
     $("#add-class").focus();
   };
   const row = h(
@@ -30,10 +32,31 @@ function typedClasses() {
   return [...rows.children].map(read).filter((each) => (each.name + each.description).trim());
 }
 
+/** Follows the classes as they are typed. Until she chooses, the server recognises the catch-all.
+ * Her choice is a row, so that it outlasts a change of name. */
+function showCatchAll() {
+  const named = [...rows.children].filter((row) => row.firstChild.value.trim());
+  const names = named.map((row) => row.firstChild.value);
+  const shown = chosenRow === undefined ? catchAll.value : chosenRow?.firstChild.value;
+  const options = names.map((name) => new Option(name, name, false, name === shown));
+  fill(catchAll, new Option("There is none", ""), options);
+  catchAll.onchange = () => (chosenRow = named[catchAll.selectedIndex - 1] ?? null);
+  if (chosenRow !== undefined) return;
+  const asked = post("classes/preview", { classes: typedClasses() }).then(({ catch_all }) => {
+    if (asked === recognising && chosenRow === undefined) catchAll.value = catch_all ?? "";
+  }, () => null);
+  recognising = asked;
+}
+
 function showClasses(classes) {
+  const chosen = chosenRow?.firstChild.value;
   fill(rows);
-  classes.forEach((each) => addRow(each));
+  for (const each of classes) {
+    const row = addRow(each);
+    if (each.name === chosen) chosenRow = row;
+  }
   while (rows.children.length < 2) addRow();
+  showCatchAll();
 }
 
 function paste() {
@@ -63,13 +86,15 @@ async function start() {
   if ($("#rest").hidden) return;
   const classes = typedClasses();
   if (classes.length < 2) throw new Error("Name at least two classes.");
-  await file.send("project", { classes });
+  const choice = chosenRow === undefined ? {} : { catch_all: catchAll.value || null };
+  await file.send("project", { classes, ...choice });
   // The project exists now. Should this fail, the next page asks for a budget itself.
   await post("sessions", budgetOf($("#start"))).catch(() => null);
   location.reload();
 }
 
 showClasses([]);
+rows.addEventListener("input", showCatchAll);
 $("#add-class").addEventListener("click", () => addRow().firstChild.focus());
 $("#paste-classes").addEventListener("click", paste);
 $("#start").addEventListener("submit", action(start));

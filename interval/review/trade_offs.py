@@ -1,0 +1,35 @@
+"""What each operating point is expected to bring, for choosing one."""
+
+from dataclasses import dataclass
+
+from interval.project import Name, Project
+from interval.students.operating import Catching, OperatingPoint, Reviewing
+
+_LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+
+
+@dataclass(frozen=True)
+class TradeOffs:
+    """The model's own estimates, on the project's texts."""
+
+    chosen: OperatingPoint
+    label: str  # the class that `catching` is about
+    catching: list[Catching]
+    reviewing: list[Reviewing]
+    partial: bool  # they rest on the texts indexed so far
+
+
+def trade_offs(project: Project, catch: Name | None = None) -> TradeOffs:
+    """For catching one class: by default the one chosen, or else the rarest."""
+    now = project.current.trained()
+    model, decided = now.model, now.foreseen()
+    names = model.classes_.tolist()
+    label = model.point.catch or names[decided.probs.sum(0).argmin()]
+    label = label if catch is None else now.state.classes.named(catch).name
+    return TradeOffs(
+        model.point,
+        label,
+        [Catching.of(decided.probs, names.index(label), level) for level in _LEVELS],
+        [Reviewing.of(decided.confidence, level) for level in _LEVELS],
+        now.partial,
+    )

@@ -1,0 +1,53 @@
+"""Looking for texts of a class that has few examples."""
+
+from math import isqrt
+
+import numpy as np
+
+from interval import tuning
+from interval.selection.turn import Group
+from interval.teachers.evidence import Evidence
+from interval.teachers.posterior import Posterior
+from interval.teachers.votes import supported
+
+
+def _unseen(evidence: Evidence) -> int | None:
+    """Now and then, a class not yet seen. Ever more rarely, for the pool may have none of it."""
+    unseen = sorted(set(range(len(evidence.classes))) - supported(evidence))
+    turn = isqrt(2 * len(evidence.docs))
+    if not unseen or turn < 2 or turn == isqrt(2 * len(evidence.docs) - 2):
+        return None
+    return unseen[turn % len(unseen)]
+
+
+def _scarce(evidence: Evidence, belief: Posterior) -> int | None:
+    """A rare class with few labels. Beside a catch-all, finding the others is the whole task, so
+    every second question looks for one, until each has an even share of the labels."""
+    asked, classes = len(evidence.docs), len(evidence.classes)
+    counts, every, enough = np.bincount(evidence.labels, minlength=classes), 4, 0.0
+    if evidence.catch_all is not None:
+        every, enough = 2, asked / classes
+    wanted = (belief.shares * classes < tuning.RARE) & (counts < max(enough, tuning.FEW_EXAMPLES))
+    unlabelled = np.delete(belief.working_probs, belief.working.within(np.sort(evidence.docs)), 0)
+    wanted &= unlabelled.max(0, initial=0) >= tuning.WORTH_A_LOOK
+    if asked % every != every - 1 or not wanted.any():
+        return None
+    return int(np.flatnonzero(wanted)[asked // every % wanted.sum()])
+
+
+def sought(evidence: Evidence, belief: Posterior) -> int | None:
+    """The class that the next question looks for, if any."""
+    if evidence.catch_all is not None and len(evidence.docs) in tuning.SOUNDINGS:
+        return evidence.catch_all
+    unseen = _unseen(evidence)
+    return _scarce(evidence, belief) if unseen is None else unseen
+
+
+def group_for(label: int, evidence: Evidence, belief: Posterior, docs: np.ndarray) -> Group:
+    """Of these docs, some that probably have the class. Those that surely do would teach less."""
+    chance = belief.probs(docs)[:, label]
+    aim = tuning.SOUGHT_CHANCE if label in evidence.labels else 1
+    if label == evidence.catch_all and (chance > 0.5).any():
+        aim = np.quantile(chance[chance > 0.5], 1 - tuning.SOUNDING_RANK)
+    distance = np.abs(chance - aim)
+    return tuple(docs[np.argsort(distance, kind="stable")[: tuning.GROUP]].tolist())

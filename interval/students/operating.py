@@ -1,0 +1,66 @@
+"""The operating point: what is done with a model's probabilities.
+
+The trade-offs here take the probabilities at their word. Only an audit measures.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_MOST_FACTOR = 1e6
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    """The probability of `catch` is multiplied by `factor` before the likeliest class is taken,
+    which is expected to find the share `recall` of its texts."""
+
+    catch: str | None = None
+    recall: float | None = None
+    factor: float = 1
+    review_below: float | None = None  # a text with less confidence is marked for a person
+
+    def __str__(self) -> str:
+        first = f"catch {self.recall:.0%} of {self.catch}" if self.catch else "the likeliest class"
+        below = self.review_below
+        return f"{first}; a person reviews what it is under {below:.0%} sure of" if below else first
+
+    def factors(self, classes: np.ndarray) -> np.ndarray:
+        return np.where(classes == self.catch, self.factor, 1.0)
+
+
+@dataclass(frozen=True)
+class Catching:
+    """What it takes to find a share of one class's texts."""
+
+    recall: float
+    precision: float  # the share of the texts given the class that have it
+    flagged: float  # the share of all texts that are given it
+    factor: float
+
+    @classmethod
+    def of(cls, probs_n_k: np.ndarray, position: int, recall: float) -> "Catching":
+        own, rival = probs_n_k[:, position], np.delete(probs_n_k, position, 1).max(1)
+        needed = (rival + 1e-12) / (own + 1e-12)  # the factor from which each text gets the class
+        order = np.argsort(needed, kind="stable")
+        found = np.cumsum(own[order])
+        last = min(found.searchsorted(recall * found[-1]), len(own) - 1)
+        factor = float(np.clip(needed[order[last]] * 1.001, 1 / _MOST_FACTOR, _MOST_FACTOR))
+        given = needed < factor
+        precision = float(own[given].sum() / max(given.sum(), 1))
+        return cls(recall, precision, float(given.mean()), factor)
+
+
+@dataclass(frozen=True)
+class Reviewing:
+    """What comes of sending the texts under some confidence to a person."""
+
+    below: float
+    sent: float  # the share of all texts
+    accuracy: float | None  # on the others, if there are any
+
+    @classmethod
+    def of(cls, confidence_n: np.ndarray, below: float) -> "Reviewing":
+        kept = confidence_n[confidence_n >= below]
+        accuracy = float(kept.mean()) if len(kept) else None
+        return cls(below, 1 - len(kept) / len(confidence_n), accuracy)

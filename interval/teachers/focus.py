@@ -1,0 +1,108 @@
+"""Where the default teacher looks: in which space, by which descriptions, and at which texts
+beyond the sample.
+
+These choices are costly, so they are made from the labels up to the last of a series of steps, and
+kept until the next.
+"""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+
+from interval import tuning
+from interval.features.pool import Pool
+from interval.teachers.descriptions import reread
+from interval.teachers.evidence import Evidence
+from interval.teachers.posterior import bayesian
+from interval.teachers.space import Space
+from interval.teachers.views import bridge
+from interval.teachers.working import WorkingSet
+
+_BATCH = 8_192
+
+
+def last_step(labels: int) -> int:
+    """Every fourth label at first, then every tenth, and so on."""
+    step = 4 if labels < 20 else 10 ** max(len(str(labels // 2)) - 1, 1)
+    return labels // step * step
+
+
+def _leaning(pool: Pool, evidence: Evidence) -> float:
+    """The log odds that the classes are topics, before any label."""
+    if evidence.catch_all is not None:
+        return tuning.TOPICAL_CATCH_ALL
+    view, told = Space.of(pool, True).views[1], np.arange(len(evidence.classes))
+    sample = view(pool, np.arange(min(len(pool), tuning.SAMPLE)))
+    likeness = np.sort(sample @ view(evidence.descriptions, told).T, axis=0)[-len(sample) // 100 :]
+    return float(likeness.mean() - tuning.TOPICAL_LIKENESS) * 10 * tuning.TOPICAL_SLOPE
+
+
+def _likeliest(pool: Pool, evidence: Evidence) -> Evidence:
+    """With the space and the reading in which the teacher foresees the labels best. The topical
+    space helps where classes are topics, and misleads where they are tones or kinds of question."""
+    classes = len(evidence.classes)
+    odds = {evidence: 0.0}  # each choice's log odds before any label
+    if pool.topics is not None:
+        odds[replace(evidence, topical=True)] = _leaning(pool, evidence)
+    if evidence.catch_all is not None:
+        odds |= {replace(each, rare=False): o - tuning.RARE_ODDS for each, o in odds.items()}
+    for each, before in list(odds.items()):
+        if (reading := reread(pool, each)) != tuple(range(classes)):
+            odds[replace(each, reading=reading)] = before - tuning.CONTRADICTION - np.log(classes)
+    if len(odds) == 1:
+        return evidence
+    # One round has no self-training, through which each label would help to foresee itself.
+    return max(odds, key=lambda each: odds[each] + bayesian(pool, each, 1).foreseen.log_chance)
+
+
+def _draw(pool: Pool, evidence: Evidence) -> np.ndarray:
+    """Docs beyond the sample that may be of a rare class, are in doubt, or are new. They are judged
+    by the embedding alone, which is many times quicker than by all the features."""
+    if len(rest := np.arange(tuning.SAMPLE, len(pool))) <= tuning.DRAWN:
+        return rest
+    belief, view = bayesian(pool, evidence), Space.of(pool).views[0]
+    sample, scores = view(pool, belief.working.docs), belief.working_scores / belief.scale
+    weights, shares = bridge(sample, scores - scores.mean(0)), belief.shares
+    scarcest = np.argsort(shares, kind="stable")[: min(len(shares) - 1, 20)]
+    spread = np.square(sample).mean(0) + 1e-6
+
+    def judged(docs: np.ndarray) -> np.ndarray:
+        rows = view(pool, docs)
+        probs = belief.task.probabilities(rows @ weights + scores.mean(0))
+        strange = np.square(rows) @ (1 / spread)
+        return np.column_stack([probs[:, scarcest], belief.task.doubt(probs), strange])
+
+    batches = np.array_split(rest, len(rest) // _BATCH + 1)
+    *rare, doubt, strange = np.vstack(list(map(judged, batches))).T
+    for_rare, *quotas = np.array(tuning.DRAWN_SHARES) * tuning.DRAWN
+    rarity = 1 / (shares[scarcest] + 1e-3)
+    quotas = [*(for_rare * rarity / rarity.sum()), *quotas]
+    evenly = np.random.default_rng(0).random(len(rest))
+    free = np.ones(len(rest), bool)
+    for merit, quota in zip([*rare, doubt, strange, rest, evenly], quotas, strict=True):
+        free[np.argpartition(np.where(free, -merit, np.inf), int(quota))[: int(quota)]] = False
+    return rest[~free]
+
+
+def focused(pool: Pool, evidence: Evidence) -> Evidence:
+    """The evidence with its space, its reading of the descriptions and its working set."""
+    known = evidence.with_labels(slice(last_step(len(evidence.docs))))
+    known = replace(known, judgements=[], trust={})
+    scarce = (
+        rule.docs[: tuning.RULE_WITNESSES]
+        for rule in evidence.judgements
+        if rule.docs.searchsorted(tuning.SAMPLE) < tuning.LEAST_MATCHES and not rule.offered
+    )
+    needed = np.concatenate([known.docs[-tuning.DRAWN // 2 :], *scarce])
+    needed = np.unique(needed[(needed >= tuning.SAMPLE) & (needed < len(pool))])[: tuning.DRAWN]
+    arrays = (known.docs, known.labels, needed, *known.guesses)
+    told = (*known.descriptions.texts, known.examples, known.catch_all)
+    key = (*(array.tobytes() for array in arrays), *told)
+    last: dict[Hashable, Evidence] = pool.memo("focus", dict)
+    if (chosen := last.get(key)) is None:
+        chosen = _likeliest(pool, known)
+        chosen = replace(chosen, working=WorkingSet(pool, np.append(needed, _draw(pool, chosen))))
+        last.clear()
+        last[key] = chosen
+    return replace(evidence, **chosen.focus)

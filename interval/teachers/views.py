@@ -1,0 +1,122 @@
+"""Views of a text: its leading components in one family of features, as found on the sample."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import linalg, sparse
+
+from interval import tuning
+from interval.features.pool import Pool
+from interval.features.terms import term_matrix, vocabulary
+
+View = Callable[[Pool, np.ndarray], np.ndarray]  # some docs' coordinates, each of length 1
+
+
+def unit(rows: np.ndarray) -> np.ndarray:
+    """Rows scaled to length 1; zero rows stay zero."""
+    return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-6)
+
+
+def leading_axes(scatter: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """The largest eigenvalues with their vectors, leaving out those that are only rounding."""
+    values, vectors = linalg.eigh(scatter, driver="evd")
+    kept = np.flatnonzero(values > 1e-5 * values.max(initial=0))[::-1][:width]
+    return values[kept], vectors[:, kept]
+
+
+def _components(vectors: np.ndarray, width: int) -> Callable[[np.ndarray], np.ndarray]:
+    # The zero vector's share keeps a pool of one or two texts from centring itself away.
+    centre = vectors.sum(0, np.float32) / (len(vectors) + 0.01)
+    rows = unit(vectors - centre)
+    spread, axes = leading_axes(rows.T @ rows, width)
+    basis = axes * spread**tuning.LEANING
+    return lambda others: unit((others - centre) @ basis)
+
+
+def embedding_view(sample: Pool) -> View:
+    components = _components(sample.embedding, tuning.EMBEDDING_WIDTH)
+    return lambda pool, docs: components(pool.encoded(docs)[1])
+
+
+def prompt_view(sample: Pool, template: str) -> View:
+    """Of the prompt model's state at a template's blank."""
+    components = _components(sample.prompt_states[template], tuning.PROMPT_WIDTH)
+
+    def view(pool: Pool, docs: np.ndarray) -> np.ndarray:
+        # A text that is not indexed has no state yet, and counts as an average one.
+        indexed = docs < len(pool)
+        return components(pool.prompt_states[template][docs * indexed]) * indexed[:, None]
+
+    return view
+
+
+def term_view(sample: Pool) -> View:
+    """Of the tokens and token pairs, by a randomised SVD (Halko, Martinsson and Tropp 2011)."""
+    codes, scales = vocabulary(sample.pieces, 20_000)
+    terms = term_matrix(sample.pieces, codes, scales)
+    centre = terms.sum(0) / np.float32(len(sample) + 0.01)
+    basis = np.random.default_rng(0).standard_normal((len(codes), tuning.TERM_WIDTH), np.float32)
+    for _ in range(2):
+        rows = linalg.qr(terms @ basis - centre @ basis, mode="economic")[0]
+        basis = terms.T @ rows - np.outer(centre, rows.sum(0))
+    spread, axes = leading_axes(basis.T @ basis, tuning.TERM_WIDTH)
+    basis = basis @ (axes / np.sqrt(spread))
+    offset = centre @ basis
+
+    def view(pool: Pool, docs: np.ndarray) -> np.ndarray:
+        return unit(term_matrix(pool.encoded(docs)[0], codes, scales) @ basis - offset)
+
+    return view
+
+
+def bridge(embedded: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """The weights of a ridge regression from the embedding's view, which every text has."""
+    ridge = tuning.BRIDGE_RIDGE * np.eye(embedded.shape[1], dtype=np.float32)
+    return np.linalg.solve(embedded.T @ embedded + ridge, embedded.T @ targets)
+
+
+def topic_view(sample: Pool, embedding: View) -> View:
+    """Of the topic encoder's vector. Where a text has none, it is estimated from the embedding."""
+    assert sample.topics is not None
+    components = _components(sample.topics, tuning.TOPIC_WIDTH)
+    estimate = bridge(embedding(sample, np.arange(len(sample))), components(sample.topics))
+
+    def view(pool: Pool, docs: np.ndarray) -> np.ndarray:
+        assert pool.topics is not None
+        known = docs < len(pool.topics)
+        rows = components(pool.topics[docs * known])
+        if not known.all():
+            rows[~known] = unit(embedding(pool, docs[~known]) @ estimate)
+        return rows
+
+    return view
+
+
+def _nearest(similarity: np.ndarray) -> sparse.csr_array:
+    """A 1 at the highest few of each row."""
+    most = min(tuning.NEIGHBOURS, similarity.shape[1])
+    columns = np.argpartition(similarity, -most, axis=1)[:, -most:].ravel()
+    starts = np.arange(0, len(columns) + 1, most)
+    return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), similarity.shape)
+
+
+def neighbourhoods(points: np.ndarray) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+    """Where each point lies in the graph of nearest neighbours, and the same for other points.
+
+    These are the graph's leading eigenvectors, found by subspace iteration. They are nearly equal
+    throughout a cluster, so one label reaches all of it and little else.
+    """
+    links = _nearest(points @ points.T - 2 * np.eye(len(points), dtype=np.float32))
+    links = links + links.T
+    even = sparse.diags_array(links.sum(1) ** -0.5)
+    walk = ((even @ links @ even + sparse.eye_array(len(points))) / 2).astype(np.float32)
+    width = min(tuning.NEIGHBOURHOOD_WIDTH, len(points) // tuning.NEIGHBOURS)
+    basis = np.random.default_rng(0).standard_normal((len(points), width * 3 // 2), np.float32)
+    for _ in range(2):
+        for _ in range(12):
+            basis = walk @ basis
+        basis = linalg.qr(basis, mode="economic")[0]
+    values, axes = leading_axes(basis.T @ (walk @ basis), width + 1)
+    # The first only says how many links a point has.
+    rows = unit((basis @ (axes * values**tuning.WALK_STEPS))[:, 1:])
+    return rows, lambda others: unit(_nearest(others @ points.T) @ rows)
