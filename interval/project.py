@@ -378,7 +378,7 @@ class Project:
 
     def audit(self, student: str = "default") -> Audit:
         """The model's accuracy, precision and recall on the labels from `session(audit=True)`."""
-        if (state := self.log.state()).audited:
+        if (state := self.log.state()).tests:
             return self.current.trained(student).audit()
         return Audit.of(state.classes.names)
 

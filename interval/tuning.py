@@ -91,8 +91,8 @@ STAND_INS = 256  # texts in doubt that stand for them all when a gain is worked 
 # those given to it. Texts at the boundary cannot show that the boundary is far off.
 SOUNDINGS, SOUNDING_RANK = (2, 6, 10, 14, 22, 34, 48), 0.85
 FEW_EXAMPLES = 3  # a rare class with fewer labels is looked for
-# A search asks about the text whose chance of the class is nearest the first of these. It stops
-# when no text has the second.
+# An early search asks about the text whose chance of the class is nearest the first of these.
+# It stops when no text has the second.
 SOUGHT_CHANCE, WORTH_A_LOOK = 0.8, 0.15
 
 # ---- Choosing rules

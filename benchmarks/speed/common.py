@@ -14,9 +14,10 @@ import numpy as np
 import psutil
 
 import interval
+from interval import tuning
 from interval.corpus.bag import Bag
 from interval.features.cache import FeatureCache
-from interval.features.families import Block
+from interval.features.families import TOPIC, Block
 from interval.features.pool import Pool
 from interval.features.settings import Settings
 from interval.store.rows import distinct
@@ -110,7 +111,10 @@ def borrow_features(folder: Path, share: float = 1) -> None:
         own = cache.texts[chunk.start : chunk.stop]
         found = [base()[text.rpartition(_MARK)[0]] for text in own]
         cache.read(chunk, "words")
-        for family in cache.families.keys() - {"words"}:
+        if chunk.start < tuning.SAMPLE:
+            topics = np.array([_features(name).topics[doc] for name, doc in found])
+            cache.save(chunk, TOPIC, Block(Bag.of_ids([[]] * len(own)), topics))
+        for family in cache.families.keys() - {"words", TOPIC}:
             sources = [(_features(name).blocks[family], doc) for name, doc in found]
             cache.save(chunk, family, _gathered(sources))
 

@@ -138,14 +138,18 @@ class State:
 
     @cached_property
     def audited(self) -> dict[int, ev.Audited]:
-        """People's audit labels by doc. One that was since taught or cleared tests nothing."""
+        """Audit labels by doc. A doc that was since taught or cleared no longer tests the model."""
         return {
             label.doc: label
             for label in self.of_kind(ev.Audited)
             if label.doc not in self.labels
-            and not label.automatic
             and (self.settlement(label.doc) or label).place <= label.place
         }
+
+    @cached_property
+    def tests(self) -> dict[int, ev.Audited]:
+        """The audit labels that count: a program's may be as wrong as the model."""
+        return {doc: label for doc, label in self.audited.items() if not label.automatic}
 
     @cached_property
     def _known(self) -> dict[Key, KnownRule]:

@@ -103,10 +103,10 @@ def _first_rules(now: Surprise, rows: np.ndarray) -> list[tuple[int, int]]:
 
 
 def _dominant(now: Surprise) -> np.ndarray:
-    """Which class has most of the texts. Labels count too: the teacher is slow to see it."""
+    """Which class has most of the texts. Labels count half, for the teacher is slow to see it."""
     labels, expected = now.fit.evidence.labels, now.belief.shares
     labelled = np.bincount(labels, minlength=len(expected)) / (len(labels) + 0.4)
-    return np.maximum(expected, labelled) >= tuning.DOMINANT
+    return np.maximum(expected, (expected + labelled) / 2) >= tuning.DOMINANT
 
 
 def mine(fit: Fit, turn: Turn, doc: int, label: int, instead: int | None) -> AskRule | None:

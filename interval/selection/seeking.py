@@ -44,9 +44,14 @@ def sought(evidence: Evidence, belief: Posterior) -> int | None:
 
 
 def group_for(label: int, evidence: Evidence, belief: Posterior, docs: np.ndarray) -> Group:
-    """Of these docs, some that probably have the class. Those that surely do would teach less."""
+    """Of these docs, some that probably have the class. At first, not those that surely do,
+    which would teach less."""
     chance = belief.probs(docs)[:, label]
-    aim = tuning.SOUGHT_CHANCE if label in evidence.labels else 1
+    aim = (
+        tuning.SOUGHT_CHANCE
+        if label in evidence.labels and len(evidence.docs) < tuning.EARLY_LABELS
+        else 1
+    )
     if label == evidence.catch_all and (chance > 0.5).any():
         aim = np.quantile(chance[chance > 0.5], 1 - tuning.SOUNDING_RANK)
     distance = np.abs(chance - aim)

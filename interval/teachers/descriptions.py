@@ -53,13 +53,6 @@ class Described:
             (space, *order, evidence.examples, evidence.catch_all, evidence.rare), compute
         )
 
-    def spread(self, labels: int) -> float:
-        """What to multiply the weights and constants by, after so many labels."""
-        if self.rare and self.catch_all is not None:
-            return tuning.CATCH_ALL_SPREAD
-        fading = 1 / (1 + labels / self.similarity_d_k.shape[1])
-        return tuning.FADED_SPREAD + (tuning.DESCRIBED_SPREAD - tuning.FADED_SPREAD) * fading
-
     def _standard(self, weights_d_k: np.ndarray) -> np.ndarray:
         if self.catch_all is None:
             weights_d_k = weights_d_k - weights_d_k.mean(1, keepdims=True)
@@ -95,6 +88,15 @@ class Described:
             guesses = softmax(tuning.GUESS_SHARPNESS * scores)
             weights = self.refined(self.space, self.space.against(guesses))
         return weights, self._constant(weights)
+
+
+def spread_of(evidence: Evidence) -> float:
+    """What to multiply the descriptions' scores by. They give way as labels and guesses come."""
+    if evidence.rare and evidence.catch_all is not None:
+        return tuning.CATCH_ALL_SPREAD
+    known = len(evidence.docs) + sum(map(len, evidence.guesses))
+    fading = 1 / (1 + known / len(evidence.classes))
+    return tuning.FADED_SPREAD + (tuning.DESCRIBED_SPREAD - tuning.FADED_SPREAD) * fading
 
 
 def reread(pool: Pool, evidence: Evidence) -> tuple[int, ...]:

@@ -15,7 +15,7 @@ import numpy as np
 from interval import tuning
 from interval.features.pool import Pool
 from interval.task import Task, blur
-from interval.teachers.descriptions import Described
+from interval.teachers.descriptions import Described, spread_of
 from interval.teachers.design import Design
 from interval.teachers.evidence import Evidence
 from interval.teachers.likelihood import Shares, verdict_fits
@@ -142,7 +142,7 @@ def _rule_variances(weights: np.ndarray, explained: np.ndarray) -> tuple[float, 
 def _prior(design: Design, evidence: Evidence, described: Described) -> Posterior:
     (ruled, guessed, cued), classes, width = design.marks, len(evidence.classes), design.width
     mean, variance = np.zeros((cued.stop, classes), np.float32), np.ones(cued.stop, np.float32)
-    mean[: width + 1] = np.vstack(described.start) * described.spread(len(evidence.docs))
+    mean[: width + 1] = np.vstack(described.start) * spread_of(evidence)
     for row, rule in enumerate(design.rules, ruled.start):
         mean[row, rule.label] = rule.lift
     np.fill_diagonal(mean[guessed], tuning.GUESS_WEIGHT + np.log(classes))
@@ -168,14 +168,13 @@ def bayesian(pool: Pool, evidence: Evidence, rounds: int = tuning.ROUNDS) -> Pos
     lifted = np.array([rule.lift > 0 for rule in design.rules], bool)
     informed = len(supported(evidence)) > 1 or bool(evidence.guesses)
     sites = Sites(len(answers), len(evidence.classes))
+    unaided = sites.unaided
     for round_ in range(rounds):
         if round_ and informed:
             # What a policy says of its matches is not to spread to the texts around them.
             own = design.covers.T @ (belief.weights[ruled] * lifted[:, None])
             guesses = sharpened(belief.working_scores - own)
-            start[: design.width + 1] = self_taught(
-                design.space, described, guesses, len(evidence.docs)
-            )
+            start[: design.width + 1] = self_taught(design.space, described, guesses, evidence)
         if not len(answers):
             belief = replace(belief, weights=start.copy())
             continue
@@ -187,9 +186,11 @@ def bayesian(pool: Pool, evidence: Evidence, rounds: int = tuning.ROUNDS) -> Pos
         belief = Posterior(
             evidence.task, design, start + moved, spread**2, explained * spread, usual
         )
+        # In the topical space a label takes its cluster along, and would soon foresee itself.
+        unaided = unaided if round_ and evidence.topical else sites.unaided
         for hints in hinted:  # what answers say of some classes' guesses or cues goes for all
             shared = np.trace(moved[hints]) / (np.square(explained[:, hints]).sum() + 1)
             np.fill_diagonal(start[hints], np.maximum(start[hints].diagonal() + shared, 0))
-    mean, variance = (part[: len(answers.docs)] for part in sites.unaided)
+    mean, variance = (part[: len(answers.docs)] for part in unaided)
     probs = evidence.task.probabilities(mean / blur(variance)[:, None])
     return replace(belief, foreseen=Foreseen(answers.docs, answers.labels, probs))

@@ -9,7 +9,6 @@ import numpy as np
 
 from interval.history.events import (
     Answer,
-    Audited,
     Imported,
     Judged,
     Labelled,
@@ -52,9 +51,8 @@ class Position:
     @cached_property
     def closed(self) -> frozenset[int]:
         taken = (query.docs[0] for query in self.reserved if query.kind != "rule")
-        own = (answer.doc for answer in self.answers if isinstance(answer, Audited))
         options = self.options
-        return self.now.closed(self.skips, options.audit, options.automatic).union(taken, own)
+        return self.now.closed(self.skips, options.audit, options.automatic).union(taken)
 
     @cached_property
     def conditions(self) -> list[str]:

@@ -118,7 +118,8 @@ class Snapshot:
         skipped = (skip.doc for skip in skips if skip.doc is not None and skip.audit >= audit)
         decided = () if audit else self.decided.tolist()
         labelled = self.state.labels if audit or program else self.state.by_people
-        return self.corpus.empty.union(labelled, self.state.audited, skipped, decided)
+        audited = self.state.audited if program else self.state.tests
+        return self.corpus.empty.union(labelled, audited, skipped, decided)
 
     def guesses(self) -> np.ndarray:
         """The position of the class that was last guessed for each doc, or -1."""

@@ -77,8 +77,8 @@ class Trained(Snapshot):
     def audit(self) -> Audit:
         """The student's score on the audit labels, which it has never been trained on."""
         state = self.state
-        predicted = self.decide(self.corpus.first_row[list(state.audited)]).labels.tolist()
-        given, shares = list(state.audited.values()), None
+        predicted = self.decide(self.corpus.first_row[list(state.tests)]).labels.tolist()
+        given, shares = list(state.tests.values()), None
         if any(label.weight != 1 for label in given):
             others = self.foreseen()
             counts = Counter(others.labels[~others.labelled].tolist())

@@ -8,7 +8,7 @@ import pytest
 import interval
 from interval import review
 from interval.review import drafts
-from interval.review.learning_curve import hint
+from interval.review.learning_curve import Point, hint
 
 
 def teach(project, tickets, ids):
@@ -114,12 +114,18 @@ def test_progress_replays_the_answers(project, tickets):
     assert now.points[:2] == earlier.points[:2]
     assert [point.coverage for point in now.points] == pytest.approx([0, 0, 1 / 6, 1 / 6, 1 / 6])
     assert now.points[-1].shares == pytest.approx([1 / 3] * 3)
-    assert now.hint.stage == "settled"
+    project.session(20, rules=False).run(lambda query: tickets.gold[query.text])
+    assert (now.hint.stage, review.progress(project).hint.stage) == ("unproven", "settled")
 
 
-def test_the_hint_needs_two_quiet_steps_and_every_class():
-    assert hint([0.0, 0.1], 10, []).stage == hint([0.1, 0.0], 10, []).stage == "changing"
-    assert "named rare yet" in hint([0.0, 0.0], 10, ["rare"]).text
+def test_stopping_needs_two_quiet_steps_of_hard_questions_and_enough_of_every_class():
+    def stage(last=0, before=0, of_a_class=0, scarce=(), asked=20):
+        recent = [Point(0, [], 0, last, 0), Point(0, [], 0, before, of_a_class)]
+        return hint(recent, 10, list(scarce), asked).stage
+
+    assert stage() == "settled"
+    assert stage(last=0.1) == stage(before=0.1) == stage(of_a_class=0.3) == "changing"
+    assert (stage(scarce=["rare"]), stage(asked=10)) == ("missing", "unproven")
 
 
 def test_the_manuals_python_example_runs(project):

@@ -107,10 +107,13 @@ def test_dearer_rules_are_asked_less():
 
 
 def test_a_class_of_two_percent_is_found():
-    world = World(1_500, (0.49, 0.49, 0.02), apart=4, described=True)
-    _, fit = world.teach(DEFAULT, 25)
-    assert 2 in fit.evidence.labels
-    assert (fit.belief.probs(world.docs)[world.gold == 2].argmax(1) == 2).mean() > 0.7
+    recalls = []
+    for size in (1_400, 1_500, 1_600, 1_700):  # some thirty texts of it each, so one is noisy
+        world = World(size, (0.49, 0.49, 0.02), apart=4, described=True)
+        _, fit = world.teach(DEFAULT, 25)
+        assert 2 in fit.evidence.labels
+        recalls.append((fit.belief.probs(world.docs)[world.gold == 2].argmax(1) == 2).mean())
+    assert np.mean(recalls) > 0.7
 
 
 def test_groups_share_the_class_that_the_teacher_sees():

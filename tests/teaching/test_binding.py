@@ -48,7 +48,8 @@ def test_an_audit_checks_what_rules_decide_and_teaching_does_not(project, ticket
     asked = []
     project.session(99, rules=False).run(lambda query: asked.append(query.text))
     assert sorted(asked) == sorted(text for text in tickets.gold if "Urgent" not in text)
-    project.session(99, "auditor", audit=True).run(lambda query: tickets.gold[query.text])
+    for query in (audit := project.session(99, "auditor", audit=True)):
+        audit.answer(query, tickets.gold[query.text])
     assert (
         project.audit().precision["outage"].total - project.audit().precision["outage"].right == 8
     )

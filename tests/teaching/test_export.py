@@ -77,7 +77,8 @@ def test_close_calls_do_not_depend_on_the_processors_arithmetic(taught, tickets)
 
 
 def test_the_card_says_what_the_model_learned_from(taught, tickets, tmp_path):
-    taught.session(5, audit=True).run(lambda query: tickets.gold[query.text])
+    for query in (audit := taught.session(5, audit=True)):
+        audit.answer(query, tickets.gold[query.text])
     taught.export(tmp_path / "model")
     card = (tmp_path / "model" / "README.md").read_text("utf-8")
     for fact in ("e5-small-v2", "1 labels", 'ngram("parcel")', "| outage |", "of 5)"):

@@ -80,7 +80,9 @@ def test_guesses_teach_but_are_never_labels(tickets, tmp_path):
         status, frame = project.status(), project.to_frame("polars")
         assert (status.guesses, status.labels, project.labels) == (58, 0, {})
         assert set(frame["source"]) == {"model"}
-        assert (frame["label"].to_numpy() == [codes[label] for label in tickets.gold.values()]).sum() >= 55
+        assert (
+            frame["label"].to_numpy() == [codes[label] for label in tickets.gold.values()]
+        ).sum() >= 55
         assert project.audit().accuracy.total == 0
         project.merge_classes("k1", "k2")
         assert list(map(len, project.current.fitted().fit.evidence.guesses)) == [38, 20]
@@ -91,7 +93,7 @@ def test_guesses_teach_but_are_never_labels(tickets, tmp_path):
 
 def test_a_programs_answers_are_not_hers(project, tickets):
     project.session(5, audit=True).run(lambda query: "billing")
-    assert project.audit().accuracy.total == project.status().audited == 0
+    assert project.audit().accuracy.total == 0
     project.session(60, rules=False).run(lambda query: "billing")
     session = project.session(12, rules=False)
     for query in session:

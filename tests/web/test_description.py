@@ -8,6 +8,10 @@ from pathlib import Path
 
 import pytest
 import schemathesis
+
+# Imported late, pytest could parse it while a server thread parses a NumPy header. Python 3.11's
+# parser is not safe for that.
+import schemathesis.specs.openapi.schemas
 from hypothesis import HealthCheck, Phase, given, settings
 from openapi_spec_validator import validate
 from schemathesis import GenerationMode
