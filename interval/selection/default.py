@@ -16,6 +16,7 @@ from interval.selection.turn import AskText, Fit, Group, Proposal, Turn
 from interval.teachers.belief import Belief
 from interval.teachers.evidence import Evidence
 from interval.teachers.posterior import Posterior
+from interval.teachers.space import Space
 
 
 def _clusters(pool: Pool, belief: Posterior, docs: np.ndarray) -> list[np.ndarray]:
@@ -69,7 +70,9 @@ def _groups(belief: Posterior, clusters: list[np.ndarray], rng: np.random.Genera
 
 def select(pool: Pool, evidence: Evidence, belief: Belief, closed: frozenset[int]) -> list[Group]:
     assert isinstance(belief, Posterior)
-    Catalogue.of(pool, belief.working)  # built here, so that nobody waits for it
+    # What `ask` reads is built here, so that nobody waits for it.
+    Catalogue.of(pool, belief.working).common_words  # noqa: B018
+    Space.of(pool).over(pool, belief.working)
     docs = open_docs(pool, closed, belief.working)
     if not len(docs):
         return []

@@ -5,8 +5,9 @@ These choices are costly, so they are made from the labels up to the last of a s
 kept until the next.
 """
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -19,13 +20,16 @@ from interval.teachers.space import Space
 from interval.teachers.views import bridge
 from interval.teachers.working import WorkingSet
 
+T = TypeVar("T")
+
 _BATCH = 8_192
 
 
-def last_step(labels: int) -> int:
-    """Every fourth label at first, then every tenth, and so on."""
+def last_steps(labels: int) -> tuple[int, int]:
+    """The labels to choose by, and to draw by. At first these are renewed at every fourth and
+    eighth label, then at every tenth and twentieth, and so on."""
     step = 4 if labels < 20 else 10 ** max(len(str(labels // 2)) - 1, 1)
-    return labels // step * step
+    return labels // step * step, labels // (2 * step) * 2 * step
 
 
 def _leaning(pool: Pool, evidence: Evidence) -> float:
@@ -85,10 +89,31 @@ def _draw(pool: Pool, evidence: Evidence) -> np.ndarray:
     return rest[~free]
 
 
-def focused(pool: Pool, evidence: Evidence) -> Evidence:
-    """The evidence with its space, its reading of the descriptions and its working set."""
-    known = evidence.with_labels(slice(last_step(len(evidence.docs))))
-    known = replace(known, judgements=[], trust={})
+def _known(evidence: Evidence, labels: int) -> tuple[Evidence, Hashable]:
+    """The evidence with its first labels alone, and a key that changes whenever that does."""
+    known = replace(evidence.with_labels(slice(labels)), judgements=[], trust={})
+    arrays = (array.tobytes() for array in (known.docs, known.labels, *known.guesses))
+    return known, (*arrays, *known.descriptions.texts, known.examples, known.catch_all)
+
+
+def _latest(pool: Pool, name: str, key: Hashable, compute: Callable[[], T]) -> T:
+    """Like `pool.memo`, but only the last value is kept."""
+    kept: dict[Hashable, T] = pool.memo(name, dict)
+    if (value := kept.get(key)) is None:
+        value = compute()
+        kept.clear()
+        kept[key] = value
+    return value
+
+
+def _chosen(pool: Pool, evidence: Evidence, labels: int) -> Evidence:
+    known, key = _known(evidence, labels)
+    return _latest(pool, "focus", key, lambda: _likeliest(pool, known))
+
+
+def _working(pool: Pool, evidence: Evidence, labels: int) -> WorkingSet:
+    """It also has the labelled docs, and some matches of written rules that the sample lacks."""
+    known, key = _known(evidence, labels)
     scarce = (
         rule.docs[: tuning.RULE_WITNESSES]
         for rule in evidence.judgements
@@ -96,13 +121,15 @@ def focused(pool: Pool, evidence: Evidence) -> Evidence:
     )
     needed = np.concatenate([known.docs[-tuning.DRAWN // 2 :], *scarce])
     needed = np.unique(needed[(needed >= tuning.SAMPLE) & (needed < len(pool))])[: tuning.DRAWN]
-    arrays = (known.docs, known.labels, needed, *known.guesses)
-    told = (*known.descriptions.texts, known.examples, known.catch_all)
-    key = (*(array.tobytes() for array in arrays), *told)
-    last: dict[Hashable, Evidence] = pool.memo("focus", dict)
-    if (chosen := last.get(key)) is None:
-        chosen = _likeliest(pool, known)
-        chosen = replace(chosen, working=WorkingSet(pool, np.append(needed, _draw(pool, chosen))))
-        last.clear()
-        last[key] = chosen
-    return replace(evidence, **chosen.focus)
+
+    def draw() -> WorkingSet:
+        return WorkingSet(pool, np.append(needed, _draw(pool, _chosen(pool, evidence, labels))))
+
+    return _latest(pool, "working set", (key, needed.tobytes()), draw)
+
+
+def focused(pool: Pool, evidence: Evidence) -> Evidence:
+    """The evidence with its space, its reading of the descriptions and its working set."""
+    choosing, drawing = last_steps(len(evidence.docs))
+    working = _working(pool, evidence, drawing) if len(pool) > tuning.SAMPLE else None
+    return replace(evidence, **_chosen(pool, evidence, choosing).focus | {"working": working})

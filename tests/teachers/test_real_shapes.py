@@ -10,7 +10,7 @@ from interval import tuning
 from interval.features.pool import Pool
 from interval.selection.recipes import RECIPES
 from interval.teachers.descriptions import contradicted, cues
-from interval.teachers.focus import focused, last_step
+from interval.teachers.focus import focused, last_steps
 from interval.teachers.posterior import bayesian
 from interval.teachers.programs import weighed
 from interval.teachers.views import neighbourhoods, unit
@@ -96,8 +96,9 @@ def test_places_in_a_working_set():
 
 
 def test_the_focus_is_never_far_behind():
-    assert all(0 <= n - last_step(n) <= max(9, n / 2) for n in range(5000))
-    assert sorted(steps := list(map(last_step, range(5000)))) == steps
+    steps = np.array(list(map(last_steps, labels := np.arange(5000))))
+    assert (np.diff(steps, axis=0) >= 0).all()
+    assert ((labels >= steps.T) & (labels - steps.T <= np.maximum(19, labels / 2))).all()
 
 
 @pytest.mark.parametrize("by_topic", [True, False])
