@@ -44,6 +44,7 @@ ROWS = {
     "hard-margin": Row(partial(margin, marks=(20,)), data.HARD, 3),
     "search": Row(partial(search, marks=(20,)), ["fraud"]),
     "many": Row(partial(session, budget=300), ["banking77"], 3),
+    "catch": Row(partial(session, catch=0.9), ["fraud", "sms", "scicite", "germeval2018"], 2),
     "needle": Row(session, NEEDLE, 1),
     "needle-search": Row(search, NEEDLE, 1),
     "swapped": Row(partial(session, classes="swapped", budget=20), ["agnews", "imdb", "trec"], 2),
@@ -72,7 +73,7 @@ ROWS = {
     "setfit": Row(setfit, SHORT, 1),
     "finetune": Row(partial(session, student="finetune"), ["youtube", "trec"], 1),
 }
-EXTRAS = ("rules_asked", "accepted_rules", "policy_followed", "needles_found")
+EXTRAS = ("rules_asked", "accepted_rules", "policy_followed", "needles_found", "caught")
 EXTRAS += (
     "accuracy",
     "confidence",
@@ -119,7 +120,7 @@ def show(name: str) -> None:
     spent, scores = curves(runs)
     for at, budget in enumerate(spent):
         line(f"F1 at {budget:.0f}", scores[:, :, at])
-    for extra in EXTRAS if name in ("default", "hard") else EXTRAS[:4]:
+    for extra in EXTRAS if name in ("default", "hard") else EXTRAS[:5]:
         if all(extra in seeds[0] for seeds in runs):
             line(extra, np.array([[run[extra] for run in seeds] for seeds in runs]))
     if name == "default":

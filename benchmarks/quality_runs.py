@@ -64,6 +64,7 @@ def session(
     student: str = "default",
     guesses: float = 0,
     audits: bool = False,
+    catch: float = 0,
     **options: Any,
 ) -> Figures:
     """A simulated session. With `guesses`, that share of another system's classes is right."""
@@ -89,6 +90,10 @@ def session(
         if student == "default":
             figures |= _on_test(project.model(), test, task)
             figures |= _audits(project, task, seed) if audits else {}
+        if catch:  # of the rarest class
+            project.choose_operating_point(rarest := min(task.classes, key=task.gold.count), catch)
+            given = test.decide(project.model(), pool.encoder).labels
+            figures["caught"] = 100 * np.mean(given[np.array(test.gold) == rarest] == rarest)
         if name.startswith("needle:"):
             figures["needles_found"] = needles_found(name, project.labels)
         return figures

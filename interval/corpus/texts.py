@@ -43,6 +43,15 @@ class Texts:
         with _MEMO_LOCK:
             return self._memo.setdefault(key, value)
 
+    def latest(self, name: str, key: Hashable, compute: Callable[[], T]) -> T:
+        """Like `memo`, for something large of which only the last version is worth keeping."""
+        kept: dict[Hashable, T] = self.memo(name, dict)
+        if (value := kept.get(key)) is None:
+            value = compute()
+            kept.clear()
+            kept[key] = value
+        return value
+
 
 class Corpus(Texts):
     """All of a project's or a file's docs, and the doc of every row. A text's id is its row."""

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from interval.project import Name, Project
 from interval.students.operating import Catching, OperatingPoint, Reviewing
+from interval.teaching.jobs import one_core
+from interval.teaching.training import rehearse
 
 _LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
@@ -21,15 +23,10 @@ class TradeOffs:
 
 def trade_offs(project: Project, catch: Name | None = None) -> TradeOffs:
     """For catching one class: by default the one chosen, or else the rarest."""
-    now = project.current.trained()
-    model, decided = now.model, now.foreseen()
-    names = model.classes_.tolist()
-    label = model.point.catch or names[decided.probs.sum(0).argmin()]
+    point, now = project.model().point, project.current.fitted(fresh=True)
+    with one_core:
+        rehearsal, names = rehearse(now, now.fit), sorted(now.fit.evidence.classes)
+    label = point.catch or names[rehearsal.truth.sum(0).argmin()]
     label = label if catch is None else now.state.classes.named(catch).name
-    return TradeOffs(
-        model.point,
-        label,
-        [Catching.of(decided.probs, names.index(label), level) for level in _LEVELS],
-        [Reviewing.of(decided.confidence, level) for level in _LEVELS],
-        now.partial,
-    )
+    catching = [rehearsal.catching(names.index(label), level) for level in _LEVELS]
+    return TradeOffs(point, label, catching, list(map(rehearsal.reviewing, _LEVELS)), now.partial)

@@ -38,18 +38,6 @@ class Catching:
     flagged: float  # the share of all texts that are given it
     factor: float
 
-    @classmethod
-    def of(cls, probs_n_k: np.ndarray, position: int, recall: float) -> "Catching":
-        own, rival = probs_n_k[:, position], np.delete(probs_n_k, position, 1).max(1)
-        needed = (rival + 1e-12) / (own + 1e-12)  # the factor from which each text gets the class
-        order = np.argsort(needed, kind="stable")
-        found = np.cumsum(own[order])
-        last = min(found.searchsorted(recall * found[-1]), len(own) - 1)
-        factor = float(np.clip(needed[order[last]] * 1.001, 1 / _MOST_FACTOR, _MOST_FACTOR))
-        given = needed < factor
-        precision = float(own[given].sum() / max(given.sum(), 1))
-        return cls(recall, precision, float(given.mean()), factor)
-
 
 @dataclass(frozen=True)
 class Reviewing:
@@ -59,8 +47,28 @@ class Reviewing:
     sent: float  # the share of all texts
     accuracy: float | None  # on the others, if there are any
 
-    @classmethod
-    def of(cls, confidence_n: np.ndarray, below: float) -> "Reviewing":
-        kept = confidence_n[confidence_n >= below]
-        accuracy = float(kept.mean()) if len(kept) else None
-        return cls(below, 1 - len(kept) / len(confidence_n), accuracy)
+
+@dataclass(frozen=True, eq=False)
+class Rehearsal:
+    """Probabilities for some texts, texts × classes."""
+
+    unseen: np.ndarray  # from a model to which they are new
+    truth: np.ndarray  # the best that is known of them
+
+    def catching(self, position: int, recall: float) -> Catching:
+        rival, own = np.delete(self.unseen, position, 1).max(1), self.truth[:, position]
+        # The factor from which each text gets the class.
+        needed = (rival + 1e-12) / (self.unseen[:, position] + 1e-12)
+        order = np.argsort(needed, kind="stable")
+        found = np.cumsum(own[order])
+        last = min(found.searchsorted(recall * found[-1]), len(own) - 1)
+        factor = float(np.clip(needed[order[last]] * 1.001, 1 / _MOST_FACTOR, _MOST_FACTOR))
+        given = needed < factor
+        precision = float(own[given].sum() / max(given.sum(), 1))
+        return Catching(recall, precision, float(given.mean()), factor)
+
+    def reviewing(self, below: float) -> Reviewing:
+        kept = np.flatnonzero(self.unseen.max(1) >= below)
+        right = self.truth[kept, self.unseen[kept].argmax(1)]
+        accuracy = float(right.mean()) if len(kept) else None
+        return Reviewing(below, 1 - len(kept) / len(self.unseen), accuracy)

@@ -70,9 +70,13 @@ def train_head(
     evidence: Evidence,
     belief: Belief,
     encoded: Callable[[np.ndarray], Encoded] | None = None,
+    without: tuple[int, int] | None = None,
 ) -> Head:
-    """A student on the docs' tokens and embeddings: the pool's, or those that `encoded` gives."""
+    """A student on the docs' tokens and embeddings: the pool's, or those that `encoded` gives.
+    `without` is a fold to leave out, and the number of folds."""
     docs, targets, weights = lessons(pool, evidence, belief)
+    if without and (kept := docs % without[1] != without[0]).any():
+        docs, targets, weights = docs[kept], targets[kept], weights[kept]
     tokens, dense = (encoded or pool.encoded)(docs)
     codes, scales = vocabulary(
         tokens, min(tuning.STUDENT_TERMS, tuning.STUDENT_CELLS // targets.shape[1])

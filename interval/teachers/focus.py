@@ -5,9 +5,8 @@ These choices are costly, so they are made from the labels up to the last of a s
 kept until the next.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -19,8 +18,6 @@ from interval.teachers.posterior import bayesian
 from interval.teachers.space import Space
 from interval.teachers.views import bridge
 from interval.teachers.working import WorkingSet
-
-T = TypeVar("T")
 
 _BATCH = 8_192
 
@@ -96,19 +93,9 @@ def _known(evidence: Evidence, labels: int) -> tuple[Evidence, Hashable]:
     return known, (*arrays, *known.descriptions.texts, known.examples, known.catch_all)
 
 
-def _latest(pool: Pool, name: str, key: Hashable, compute: Callable[[], T]) -> T:
-    """Like `pool.memo`, but only the last value is kept."""
-    kept: dict[Hashable, T] = pool.memo(name, dict)
-    if (value := kept.get(key)) is None:
-        value = compute()
-        kept.clear()
-        kept[key] = value
-    return value
-
-
 def _chosen(pool: Pool, evidence: Evidence, labels: int) -> Evidence:
     known, key = _known(evidence, labels)
-    return _latest(pool, "focus", key, lambda: _likeliest(pool, known))
+    return pool.latest("focus", key, lambda: _likeliest(pool, known))
 
 
 def _working(pool: Pool, evidence: Evidence, labels: int) -> WorkingSet:
@@ -125,7 +112,7 @@ def _working(pool: Pool, evidence: Evidence, labels: int) -> WorkingSet:
     def draw() -> WorkingSet:
         return WorkingSet(pool, np.append(needed, _draw(pool, _chosen(pool, evidence, labels))))
 
-    return _latest(pool, "working set", (key, needed.tobytes()), draw)
+    return pool.latest("working set", (key, needed.tobytes()), draw)
 
 
 def focused(pool: Pool, evidence: Evidence) -> Evidence:

@@ -5,7 +5,7 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +22,11 @@ from interval.selection.turn import Fit
 from interval.students import export
 from interval.students.audit import Audit
 from interval.students.model import BATCH, Decisions, Model, Said, fingerprint
-from interval.students.operating import Catching, OperatingPoint
+from interval.students.operating import OperatingPoint, Rehearsal
 from interval.students.tokens import Vocabulary
 from interval.teaching.snapshot import Snapshot
+
+Encode = Callable[[np.ndarray], Encoded]
 
 VERSION = 3  # raise it when training changes, so that students on disk are not used
 _RECHECKED = 500  # close calls in a whole project; all of a large one's would take minutes
@@ -65,22 +67,15 @@ class Trained(Snapshot):
             getattr(whole, name)[rows] = values
         return whole
 
-    def foreseen(self) -> Decisions:
-        """Of a fair share of the indexed rows, with their probabilities."""
-        shared = self.model.reads_with(self.pool.encoder)
-        most = min(tuning.STUDENT_TEXTS, tuning.STUDENT_CELLS // len(self.model.classes))
-        docs = self.corpus.of_row
-        rows = np.flatnonzero((docs < len(self.pool)) & ~np.isin(docs, list(self.corpus.empty)))
-        rows = np.random.default_rng(0).permutation(rows)[: most if shared else tuning.SAMPLE]
-        return self.decide(rows, False, with_probs=True)
-
     def audit(self) -> Audit:
         """The student's score on the audit labels, which it has never been trained on."""
         state = self.state
         predicted = self.decide(self.corpus.first_row[list(state.tests)]).labels.tolist()
         given, shares = list(state.tests.values()), None
         if any(label.weight != 1 for label in given):
-            others = self.foreseen()
+            shared = self.model.reads_with(self.pool.encoder)  # or else each text is read again
+            rows = _fair_rows(self, tuning.STUDENT_TEXTS if shared else tuning.SAMPLE)
+            others = self.decide(rows, False)
             counts = Counter(others.labels[~others.labelled].tolist())
             shares = {name: count / counts.total() for name, count in counts.items()}
         said = list(map(state.name, given)), [label.weight for label in given]
@@ -106,43 +101,69 @@ def kept(
         raise Unavailable(f"Cannot keep the model: {error}. Free some disk.") from error
 
 
+def _reading(now: Snapshot, fit: Fit, kind: str) -> tuple[Encoder | Vocabulary, Encode]:
+    """What a kind of student reads with, and the project's docs as it reads them."""
+    if kind != "tiny":
+        return fit.pool.encoder, fit.pool.encoded
+    texts, docs = now.corpus.texts, np.union1d(np.arange(len(fit.pool)), fit.evidence.docs)
+    words = Vocabulary.learn([texts[doc] for doc in docs])
+
+    def encoded(docs: np.ndarray) -> Encoded:
+        return words.pieces([texts[doc] for doc in docs]), np.zeros((len(docs), 0), np.float32)
+
+    return words, encoded
+
+
 def train(now: Snapshot, fit: Fit, kind: str, folder: Path, text_columns: list[str]) -> None:
     from interval.students.training import train_head
 
-    pool, texts, taught = fit.pool, now.corpus.texts, (fit.pool, fit.evidence, fit.belief)
-    reader: Encoder | Vocabulary = pool.encoder
-    if kind == "tiny":
-        docs = np.union1d(np.arange(len(pool)), fit.evidence.docs)
-        reader = words = Vocabulary.learn([texts[doc] for doc in docs])
-
-        def encoded(docs: np.ndarray) -> Encoded:
-            return words.pieces([texts[doc] for doc in docs]), np.zeros((len(docs), 0), np.float32)
-
-        head = train_head(*taught, encoded)
-    elif kind == "finetune":
+    (reader, encoded), taught = _reading(now, fit, kind), (fit.pool, fit.evidence, fit.belief)
+    if kind == "finetune":
         from interval.students.finetune import finetune
 
         (folder / export.ENCODER).mkdir(parents=True)
         head = finetune(*taught, folder / export.ENCODER)
-        export.copy_encoder(pool.encoder.folder, folder / export.ENCODER)
+        export.copy_encoder(fit.pool.encoder.folder, folder / export.ENCODER)
     else:
-        head = train_head(*taught)
-    parts = fit.evidence.classes, head, reader, _said(now), text_columns
-    export.save(Model(*parts), folder, with_encoder=False)
-    if now.state.point.recall or now.state.point.review_below:  # a tuned encoder has to be loaded
-        model = export.load(folder, pool.encoder if kind == "default" else None)
-        plain = Trained(**{f.name: getattr(now, f.name) for f in fields(Snapshot)}, model=model)
-        export.save(Model(*parts, _point(plain)), folder, with_encoder=False)
+        head = train_head(*taught, encoded)
+    point = _point(now, fit, kind)
+    model = Model(fit.evidence.classes, head, reader, _said(now), text_columns, point)
+    export.save(model, folder, with_encoder=False)
 
 
-def _point(now: Trained) -> OperatingPoint:
+def rehearse(now: Snapshot, fit: Fit, kind: str = "default") -> Rehearsal:
+    """Three students, each trained without a third of the docs. A student is surer of the texts
+    that it learned from, so a threshold set on those would catch too little of new ones."""
+    from interval.students.training import train_head
+
+    def compute() -> Rehearsal:
+        (reader, encoded), rows = _reading(now, fit, kind), _fair_rows(now, tuning.STUDENT_TEXTS)
+        said, folds = Said([known.rule for known in now.binding()]), now.corpus.of_row[rows] % 3
+        probs = []
+        for fold in range(3):
+            head = train_head(fit.pool, fit.evidence, fit.belief, encoded, (fold, 3))
+            model = Model(fit.evidence.classes, head, reader, said)
+            probs.append(model.decide(now.corpus, rows, encoded, 0).probs)
+        unseen = np.array(probs)[folds, np.arange(len(rows))]
+        return Rehearsal(unseen, (np.sum(probs, 0) - unseen) / 2)
+
+    return fit.pool.latest("rehearsal", (now.state.taught, len(now.corpus.of_row), kind), compute)
+
+
+def _fair_rows(now: Snapshot, most: int) -> np.ndarray:
+    """Up to so many of the indexed rows that have a text, at random."""
+    docs, most = now.corpus.of_row, min(most, tuning.STUDENT_CELLS // len(now.state.classes))
+    rows = np.flatnonzero((docs < len(now.pool or ())) & ~np.isin(docs, list(now.corpus.empty)))
+    return np.random.default_rng(0).permutation(rows)[:most]
+
+
+def _point(now: Snapshot, fit: Fit, kind: str) -> OperatingPoint:
     chosen = now.state.point
     if chosen.class_id is None or chosen.recall is None:
         return OperatingPoint(review_below=chosen.review_below)
     name = now.state.classes.of(chosen.class_id).name
-    catching = Catching.of(
-        now.foreseen().probs, sorted(now.model.classes).index(name), chosen.recall
-    )
+    position = sorted(fit.evidence.classes).index(name)
+    catching = rehearse(now, fit, kind).catching(position, chosen.recall)
     return OperatingPoint(name, chosen.recall, catching.factor, chosen.review_below)
 
 

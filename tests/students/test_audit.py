@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from interval.students.audit import Audit, Estimate, draw
-from interval.students.operating import Catching, Reviewing
+from interval.students.operating import Rehearsal
 
 NAMES = np.array(["other", "fraud"])
 
@@ -56,10 +56,10 @@ def test_an_operating_point_keeps_its_word_where_probabilities_are_true(level):
     rng = np.random.default_rng(0)
     probs = rng.dirichlet([1, 0.5, 0.05], 100_000)
     gold = (probs.cumsum(1) < rng.random((len(probs), 1))).sum(1)
-    point = Catching.of(probs, 2, level)
+    point = Rehearsal(probs, probs).catching(2, level)
     flagged = (probs * [1, 1, point.factor]).argmax(1) == 2
     truths = flagged[gold == 2].mean(), np.mean(gold[flagged] == 2), flagged.mean()
     assert (level, point.precision, point.flagged) == pytest.approx(truths, abs=0.02)
-    review, kept = Reviewing.of(probs.max(1), level), probs.max(1) >= level
+    review, kept = Rehearsal(probs, probs).reviewing(level), probs.max(1) >= level
     truths = 1 - kept.mean(), np.mean((probs.argmax(1) == gold)[kept])
     assert (review.sent, review.accuracy) == pytest.approx(truths, abs=0.01)

@@ -50,7 +50,7 @@ function byClass({ classes, points }, status, audit) {
       ? [
           intervalBar(estimate),
           percent(estimate.value),
-          h("span.muted", ` (${range(estimate)}, of ${estimate.total})`),
+          h("div.muted.small", `${range(estimate)}, of ${estimate.total}`),
         ]
       : h("span.muted", "not measured");
   const rows = classes.map((name, at) => [
