@@ -96,7 +96,8 @@ class _Replay:
         # Named by what was known, so that new answers leave the earlier points valid.
         rules = tuple((j.docs.tobytes(), j.label, j.verdict) for j in known.judgements)
         told = (known.docs.tobytes(), known.labels.tobytes(), rules, *known.descriptions.texts)
-        focus = *known.focus.values(), known.catch_all, known.examples
+        chosen = known.focus | {"working": self.working.drawn.tobytes()}
+        focus = *chosen.values(), known.catch_all, known.examples
         hints = tuple(map(len, known.guesses)), sum(known.trust.values())
         return pool.memo(("replay", recipe, hash((told, focus, hints))), compute)
 

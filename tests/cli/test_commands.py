@@ -91,3 +91,26 @@ def test_quick_commands_load_no_neural_library(folder, arguments):
 def test_real_files_import_with_nothing_but_classes(cli, shared, tmp_path, name, rows):
     said = cli("new", tmp_path / "p", shared / "files" / name, "--classes", "a,b").stdout
     assert f"Imported {rows:,} texts" in said and "Language: en" in said
+
+
+def test_a_catch_all_an_example_and_an_operating_point(cli, folder, tmp_path):
+    cli("classes", "catch-all", folder, "shipping")
+    cli("classes", "example", folder, "outage", "Nothing loads")
+    assert "shipping is for anything else" in cli("status", folder).stdout
+    shown = cli(
+        "decide", folder, "--catch", "outage", "--recall", 0.9, "--review-below", 0.8
+    ).stdout
+    assert "Chosen: catch 90% of outage; a person reviews what it is under 80% sure of" in shown
+    cli("export", folder, tmp_path / "model", "--student", "tiny")
+    (tmp_path / "in.csv").write_text("text\nthe server is down\n")
+    cli(
+        "predict",
+        tmp_path / "model",
+        tmp_path / "in.csv",
+        "-o",
+        out := tmp_path / "o.csv",
+        "--probabilities",
+    )
+    assert out.read_text().startswith(
+        "text,predicted,confidence,review,p_billing,p_outage,p_shipping"
+    )

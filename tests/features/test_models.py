@@ -13,7 +13,7 @@ from interval.features.entities import Tagger, installed_pipelines
 from interval.features.hub import ModelRef
 from interval.features.network import by_length
 from interval.features.prompts import Prompter, load_prompter
-from interval.features.settings import ENGLISH, detect_language
+from interval.features.settings import ENGLISH, TOPIC_ENCODER, detect_language
 
 TEXTS = ["The striker scored twice.", "Shares fell after the profit warning. " * 150, "Ça va 好"]
 TEMPLATE = "{text} This text is about {blank}."
@@ -41,6 +41,16 @@ def test_embeddings_agree_with_sentence_transformers(encoder, stock):
     assert (encoder.embed(TEXTS) * stock).sum(axis=1).min() > 0.995
     exact = encoder.embed_pieces(encoder.pieces(TEXTS).rows(), exact=True)
     np.testing.assert_allclose(exact, stock, atol=1e-4)
+
+
+def test_the_topic_encoder_agrees_with_sentence_transformers():
+    from sentence_transformers import SentenceTransformer
+
+    ours = Encoder(ModelRef(TOPIC_ENCODER).pinned().folder())
+    theirs = SentenceTransformer(TOPIC_ENCODER, device="cpu").encode(TEXTS)
+    np.testing.assert_allclose(
+        ours.embed_pieces(ours.pieces(TEXTS).rows(), True), theirs, atol=1e-4
+    )
 
 
 def test_the_general_back_end_agrees(encoder, prompter, stock, monkeypatch):
