@@ -34,8 +34,8 @@ LEANING = 0.1  # favours the directions in which texts differ most, as a power o
 FEATURE_VARIANCE, CONSTANT_VARIANCE, RULE_VARIANCE = 14.0, 1.0, 1.5
 LONE_LABELS = 4  # from so many of one class and none of another, that class is taken to be common
 # What a guess adds to its class's score at first, beyond the log of the number of classes; and how
-# far the answers may move that, or turn it towards another class.
-GUESS_WEIGHT, GUESS_VARIANCE = 1.5, 3.0
+# far the answers may move that, or turn it towards another class: the sum over all classes.
+GUESS_WEIGHT, GUESS_VARIANCE = 1.5, 12.0
 # How many telling verdicts move the variance of rules halfway: of all rules, and of one. The
 # second is small so that a few rules can say a great deal.
 ALL_RULES_INERTIA, ONE_RULE_INERTIA = 3.0, 0.5

@@ -130,7 +130,7 @@ def reread(pool: Pool, evidence: Evidence) -> tuple[int, ...]:
             swapped[topics] = reading[topics[::-1]]
             yield swapped
 
-    reading, bar = np.arange(classes), tuning.CONTRADICTION
+    reading, bar = np.arange(classes), tuning.CONTRADICTION + np.log(classes)
     while fit(best := max(changes(reading), key=fit, default=reading)) > fit(reading) + bar:
         reading = best
     return tuple(reading.tolist())

@@ -50,7 +50,7 @@ def _likeliest(pool: Pool, evidence: Evidence) -> Evidence:
         odds |= {replace(each, rare=False): o - tuning.RARE_ODDS for each, o in odds.items()}
     for each, before in list(odds.items()):
         if (reading := reread(pool, each)) != tuple(range(classes)):
-            odds[replace(each, reading=reading)] = before - tuning.CONTRADICTION - np.log(classes)
+            odds[replace(each, reading=reading)] = before - tuning.CONTRADICTION
     if len(odds) == 1:
         return evidence
     # One round has no self-training, through which each label would help to foresee itself.

@@ -148,7 +148,7 @@ def _prior(design: Design, evidence: Evidence, described: Described) -> Posterio
     np.fill_diagonal(mean[guessed], tuning.GUESS_WEIGHT + np.log(classes))
     sound = np.array(evidence.reading or range(classes)) == np.arange(classes)
     np.fill_diagonal(mean[cued], tuning.CUE_WEIGHT * sound)
-    variance[ruled], variance[guessed] = tuning.RULE_VARIANCE, tuning.GUESS_VARIANCE
+    variance[ruled], variance[guessed] = tuning.RULE_VARIANCE, tuning.GUESS_VARIANCE / classes
     # A lone class would take all texts if a label or two could move them all at once.
     common = len(supported(evidence)) > 1 or len(evidence.docs) >= tuning.LONE_LABELS
     variance[:width], variance[width] = tuning.FEATURE_VARIANCE, tuning.CONSTANT_VARIANCE * common
