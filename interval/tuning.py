@@ -48,9 +48,10 @@ TOPIC_PRIOR, TOPICS_PRIOR = 0.03, 0.7
 RARE_ODDS = 1.5  # the log odds of that, against their being common, before any label
 CUE_WEIGHT, STEM = 3.0, 6  # what a description's word adds to the score, and the letters compared
 TELLING = 3.0  # the inverse document frequency from which such a word counts in full: 1 in 20
-# The share of labels that even a good description does not foresee. Then the log of how much
-# likelier they must become, beyond the number of classes, for a description to be taken as wrong.
-MISDESCRIBED, CONTRADICTION = 0.2, 2.5
+MISDESCRIBED = 0.2  # the share of labels that even a good description does not foresee
+# The log of how much likelier the labels must be without a description, for it to be tested with a
+# typical text, and to be taken as wrong. Hard texts alone can speak against a sound one.
+SUSPICION, CONTRADICTION = 1.0, 3.0
 SELF_TAUGHT_SPREAD = 1.8  # of the scores from self-training, which must not drown the answers
 GUESS_SHARPNESS = 4.0  # self-training needs nearly hard guesses, or it changes nothing
 # A first guess from descriptions is rougher than one from answers, so it is smoothed more.

@@ -1,4 +1,4 @@
-"""Looking for texts of a class that has few examples."""
+"""Looking for texts of a class that has few examples, or whose description is in doubt."""
 
 from math import isqrt
 
@@ -6,8 +6,11 @@ import numpy as np
 
 from interval import tuning
 from interval.selection.turn import Group
+from interval.teachers.descriptions import Described
 from interval.teachers.evidence import Evidence
+from interval.teachers.focus import last_steps
 from interval.teachers.posterior import Posterior
+from interval.teachers.space import Space
 from interval.teachers.votes import supported
 
 
@@ -35,8 +38,16 @@ def _scarce(evidence: Evidence, belief: Posterior) -> int | None:
     return int(np.flatnonzero(wanted)[asked // every % wanted.sum()])
 
 
+def _is_testing(evidence: Evidence) -> bool:
+    """Whether to test a description: with the first two labels after it fell under suspicion."""
+    asked = len(evidence.docs)
+    return bool(evidence.suspects) and asked - last_steps(asked)[0] < 2
+
+
 def sought(evidence: Evidence, belief: Posterior) -> int | None:
     """The class that the next question looks for, if any."""
+    if _is_testing(evidence):
+        return evidence.suspects[len(evidence.docs) % len(evidence.suspects)]
     if evidence.catch_all is not None and len(evidence.docs) in tuning.SOUNDINGS:
         return evidence.catch_all
     unseen = _unseen(evidence)
@@ -44,15 +55,14 @@ def sought(evidence: Evidence, belief: Posterior) -> int | None:
 
 
 def group_for(label: int, evidence: Evidence, belief: Posterior, docs: np.ndarray) -> Group:
-    """Of these docs, some that probably have the class. At first, not those that surely do,
-    which would teach less."""
-    chance = belief.probs(docs)[:, label]
-    aim = (
-        tuning.SOUGHT_CHANCE
-        if label in evidence.labels and len(evidence.docs) < tuning.EARLY_LABELS
-        else 1
-    )
-    if label == evidence.catch_all and (chance > 0.5).any():
-        aim = np.quantile(chance[chance > 0.5], 1 - tuning.SOUNDING_RANK)
-    distance = np.abs(chance - aim)
+    """Of these docs, some that probably have the class, or that are most like its description. At
+    first, not those that surely do, which would teach less."""
+    chance, pool = belief.probs(docs)[:, label], belief.design.pool
+    early = label in evidence.labels and len(evidence.docs) < tuning.EARLY_LABELS
+    distance = np.abs(chance - (tuning.SOUGHT_CHANCE if early else 1))
+    if _is_testing(evidence):
+        told = Described.of(Space.of(pool, evidence.topical), evidence).start[0][:, label]
+        distance = -belief.design.space.rows(pool, docs) @ told
+    elif label == evidence.catch_all and (chance > 0.5).any():
+        distance = np.abs(chance - np.quantile(chance[chance > 0.5], 1 - tuning.SOUNDING_RANK))
     return tuple(docs[np.argsort(distance, kind="stable")[: tuning.GROUP]].tolist())

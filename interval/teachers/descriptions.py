@@ -101,7 +101,7 @@ def spread_of(evidence: Evidence) -> float:
 
 def reread(pool: Pool, evidence: Evidence) -> tuple[int, ...]:
     """A `reading` that may fit the labels better. Two descriptions are exchanged, or one is set
-    aside, for as long as that makes the labels far likelier by the descriptions alone."""
+    aside, for as long as that makes the labels much likelier by the descriptions alone."""
     space, (docs, labels) = Space.of(pool, evidence.topical), some_labels(evidence, _LABELS_READ)
     weights, constant = Described.of(space, evidence).start
     classes, counts = len(constant), np.bincount(labels, minlength=len(constant))
@@ -130,7 +130,7 @@ def reread(pool: Pool, evidence: Evidence) -> tuple[int, ...]:
             swapped[topics] = reading[topics[::-1]]
             yield swapped
 
-    reading, bar = np.arange(classes), tuning.CONTRADICTION + np.log(classes)
+    reading, bar = np.arange(classes), np.log(classes)
     while fit(best := max(changes(reading), key=fit, default=reading)) > fit(reading) + bar:
         reading = best
     return tuple(reading.tolist())

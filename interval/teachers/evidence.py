@@ -43,15 +43,17 @@ class Evidence:
 
     # The rest is not said, but worked out before a fit.
     policies: int = 0  # how many of the rules were taken for policies, as `policies.py` explains
-    topical: bool = False  # these four are chosen in `focus.py`
+    topical: bool = False  # these five are chosen in `focus.py`
     reading: tuple[int, ...] = ()  # for each class, the description that fits it, or -1
+    suspects: tuple[int, ...] = ()  # classes whose descriptions may be wrong
     rare: bool = True  # whether the classes beside a catch-all start as rare
     working: WorkingSet | None = None
     trust: dict[int, float] = field(default_factory=dict)  # by doc, in a label from a program
 
     @property
     def focus(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("topical", "reading", "rare", "working")}
+        names = ("topical", "reading", "suspects", "rare", "working")
+        return {name: getattr(self, name) for name in names}
 
     def with_labels(self, kept: np.ndarray | slice) -> "Evidence":
         return replace(self, docs=self.docs[kept], labels=self.labels[kept])

@@ -23,10 +23,11 @@ _BATCH = 8_192
 
 
 def last_steps(labels: int) -> tuple[int, int]:
-    """The labels to choose by, and to draw by. At first these are renewed at every fourth and
+    """The labels to choose by, and to draw by. At first these are renewed at every second and
     eighth label, then at every tenth and twentieth, and so on."""
-    step = 4 if labels < 20 else 10 ** max(len(str(labels // 2)) - 1, 1)
-    return labels // step * step, labels // (2 * step) * 2 * step
+    later = 10 ** max(len(str(labels // 2)) - 1, 1)
+    choose, draw = (2, 8) if labels < 20 else (later, 2 * later)
+    return labels // choose * choose, labels // draw * draw
 
 
 def _leaning(pool: Pool, evidence: Evidence) -> float:
@@ -39,22 +40,28 @@ def _leaning(pool: Pool, evidence: Evidence) -> float:
     return float(likeness.mean() - tuning.TOPICAL_LIKENESS) * 10 * tuning.TOPICAL_SLOPE
 
 
+def _log_chance(pool: Pool, evidence: Evidence) -> float:
+    """One round has no self-training, through which each label would help to foresee itself."""
+    return bayesian(pool, evidence, 1).foreseen.log_chance
+
+
 def _likeliest(pool: Pool, evidence: Evidence) -> Evidence:
     """With the space and the reading in which the teacher foresees the labels best. The topical
     space helps where classes are topics, and misleads where they are tones or kinds of question."""
-    classes = len(evidence.classes)
     odds = {evidence: 0.0}  # each choice's log odds before any label
     if pool.topics is not None:
         odds[replace(evidence, topical=True)] = _leaning(pool, evidence)
     if evidence.catch_all is not None:
         odds |= {replace(each, rare=False): o - tuning.RARE_ODDS for each, o in odds.items()}
-    for each, before in list(odds.items()):
-        if (reading := reread(pool, each)) != tuple(range(classes)):
-            odds[replace(each, reading=reading)] = before - tuning.CONTRADICTION
-    if len(odds) == 1:
-        return evidence
-    # One round has no self-training, through which each label would help to foresee itself.
-    return max(odds, key=lambda each: odds[each] + bayesian(pool, each, 1).foreseen.log_chance)
+    if len(odds) > 1:
+        evidence = max(odds, key=lambda each: odds[each] + _log_chance(pool, each))
+    reading = reread(pool, evidence)
+    if moved := tuple(at for at, own in enumerate(reading) if own != at):
+        other = replace(evidence, reading=reading)
+        gain = _log_chance(pool, other) - _log_chance(pool, evidence)
+        if gain > tuning.SUSPICION:
+            return other if gain > tuning.CONTRADICTION else replace(evidence, suspects=moved)
+    return evidence
 
 
 def _draw(pool: Pool, evidence: Evidence) -> np.ndarray:
