@@ -126,4 +126,4 @@ def focused(pool: Pool, evidence: Evidence) -> Evidence:
     """The evidence with its space, its reading of the descriptions and its working set."""
     choosing, drawing = last_steps(len(evidence.docs))
     working = _working(pool, evidence, drawing) if len(pool) > tuning.SAMPLE else None
-    return replace(evidence, **_chosen(pool, evidence, choosing).focus | {"working": working})
+    return replace(evidence, **replace(_chosen(pool, evidence, choosing), working=working).focus)
