@@ -31,9 +31,11 @@ def _scarce(evidence: Evidence, belief: Posterior) -> int | None:
     if evidence.catch_all is not None:
         every, enough = 2, asked / classes
     wanted = (belief.shares * classes < tuning.RARE) & (counts < max(enough, tuning.FEW_EXAMPLES))
+    if asked % every != every - 1 or not wanted.any():
+        return None
     unlabelled = np.delete(belief.working_probs, belief.working.within(np.sort(evidence.docs)), 0)
     wanted &= unlabelled.max(0, initial=0) >= tuning.WORTH_A_LOOK
-    if asked % every != every - 1 or not wanted.any():
+    if not wanted.any():
         return None
     return int(np.flatnonzero(wanted)[asked // every % wanted.sum()])
 

@@ -60,10 +60,8 @@ class Design:
     def _marks_of(self, docs: np.ndarray) -> sparse.csr_array:
         if ((places := self.space.working.places(docs)) >= 0).all():
             return self.marked[places]
-        matches, indexed = (
-            [*(rule.docs for rule in self.rules), *self.guesses],
-            docs < len(self.pool),
-        )
+        matches = [*(rule.docs for rule in self.rules), *self.guesses]
+        indexed = docs < len(self.pool)
         cues = self.cues[docs * indexed].multiply(indexed[:, None])
         return sparse.hstack([coverage_of(matches, docs), cues], "csr")
 

@@ -29,9 +29,8 @@ def self_taught(
     which suits topics, but elsewhere swells a rare class."""
     (first, bar), classes = described.start, guesses.shape[1]
     counts = guesses.sum(0) + 1
-    sought = (
-        classes == 2 and evidence.catch_all is not None
-    )  # then the smaller class is what counts
+    # Where one class is sought beside a catch-all, the smaller of the two is what counts.
+    sought = classes == 2 and evidence.catch_all is not None
     typical = 1 / np.mean(1 / counts) if sought else counts.mean()
     trust = float(1 / (1 + (tuning.TEXTS_PER_CLASS / typical) ** 2))
     weights = space.regress(products := space.against(guesses), tuning.ANSWER_RIDGE)
