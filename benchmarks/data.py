@@ -23,6 +23,7 @@ from interval.evaluation.scoring import HeldOut
 from interval.features.cache import FeatureCache
 from interval.features.settings import Settings
 from interval.project import Project
+from interval.text.markup import visible
 
 HERE = Path(__file__).resolve().parent
 DATASETS = Path(os.environ.get("INTERVAL_DATASETS", HERE.parents[1] / "shared" / "datasets"))
@@ -114,8 +115,9 @@ def project(task: Task, seed: int = 0, **options: Any) -> Iterator[Project]:
 def held_out(task: Task, settings: Settings) -> HeldOut:
     """Scores from cached embeddings alone. `Model.predict` would also embed each close call again
     in full precision, which takes longer than the whole session."""
-    cache = FeatureCache(CACHE / "features", task.test_texts, settings)
+    texts = list(map(visible, task.test_texts))
+    cache = FeatureCache(CACHE / "features", texts, settings)
     blocks = [cache.read(chunk, "embedding") for chunk in cache.chunks]
     embedding = np.vstack([block.dense for block in blocks]).astype(np.float32)
     features = Bag.joined(block.bag for block in blocks), embedding
-    return HeldOut(task.test_texts, task.test_gold, features, recheck=0)
+    return HeldOut(texts, task.test_gold, features, recheck=0)

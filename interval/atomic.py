@@ -3,8 +3,9 @@
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from interval.errors import Unavailable, quote
@@ -18,11 +19,10 @@ def replacing(target: str | os.PathLike[str]) -> Iterator[Path]:
     try:
         final.parent.mkdir(parents=True, exist_ok=True)
         yield draft
-        for file in draft.rglob("*") if draft.is_dir() else [draft]:
-            if file.is_file():
-                with file.open("rb+") as handle:
-                    os.fsync(handle.fileno())
+        for path in [*draft.rglob("*"), draft] if draft.is_dir() else [draft]:
+            _flush(path)
         _move(draft, final)
+        _flush(final.parent)  # or a power cut could undo the rename
     except OSError as error:
         raise Unavailable(
             f"Cannot write {quote(str(target))}: {error.strerror or error}. "
@@ -33,6 +33,22 @@ def replacing(target: str | os.PathLike[str]) -> Iterator[Path]:
             shutil.rmtree(draft, ignore_errors=True)
         elif draft.exists():
             draft.unlink()
+
+
+def _flush(path: Path) -> None:
+    """Wait until a file, or a folder's list of names, is on the disk."""
+    # Windows and some network drives cannot flush a folder.
+    with suppress(*[OSError] * path.is_dir()):
+        handle = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+        try:
+            os.fsync(handle)
+            if sys.platform == "darwin":  # there, fsync stops at the drive's own cache
+                import fcntl
+
+                with suppress(OSError):
+                    fcntl.fcntl(handle, fcntl.F_FULLFSYNC)
+        finally:
+            os.close(handle)
 
 
 def _move(draft: Path, final: Path) -> None:

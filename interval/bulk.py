@@ -11,12 +11,12 @@ from typing import Any
 
 from interval import cluster, files
 from interval.corpus.texts import Corpus
-from interval.corpus.words import is_empty
 from interval.errors import Conflict, IntervalError, quote
 from interval.store import FILE
 from interval.students import export
 from interval.students.model import Model
 from interval.students.tokens import Vocabulary
+from interval.text.words import is_empty
 
 PathLike = str | os.PathLike[str]
 _PARTS = (".csv", ".tsv", ".parquet", ".jsonl")
@@ -66,7 +66,7 @@ def _partitions(source: Path) -> list[Path]:
 
 
 def _from_excel(source: Path) -> bool:
-    """Such a file will go back to Excel, which needs a byte-order mark that trips up programs."""
+    """Such a file will go back to Excel, which needs marks that trip up programs."""
     if not source.is_file():
         return False
     with source.open("rb") as file:

@@ -24,6 +24,31 @@ class Unavailable(IntervalError):
     """The disk, a download or a background job failed. Trying again later may work."""
 
 
+class Notice(UserWarning):
+    """Something in the input was not taken as written, and she should know."""
+
+
+class Ambiguous(IntervalError):
+    """The input can be read in several ways. `choices` names them."""
+
+    question = ""
+
+    def __init__(self, choices: Iterable[str], about: str = "") -> None:
+        self.choices, self.about = list(choices), about
+        super().__init__(self.choices, about)
+
+    def __str__(self) -> str:
+        return f"{self.question.format(self.about)}: {_listed(self.choices)}."
+
+
+class AmbiguousSheet(Ambiguous):
+    question = "{} has data on several sheets. Name one of them"
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(map(quote, names[:20])) + (", …" if names[20:] else "")
+
+
 def quote(value: object) -> str:
     """A value as it should appear in a one-line message: short, with control characters escaped."""
     shown = repr(value)
@@ -35,6 +60,5 @@ def unknown(what: str, value: object, choices: Iterable[str]) -> IntervalError:
     names = list(choices)
     near = difflib.get_close_matches(str(value)[:200], names, n=3)
     ordered = near + [name for name in names if name not in near]
-    listed = ", ".join(map(quote, ordered[:20])) + (", …" if len(ordered) > 20 else "")
-    remedy = f"Use one of: {listed}." if names else "There are none to choose from."
+    remedy = f"Use one of: {_listed(ordered)}." if names else "There are none to choose from."
     return IntervalError(f"Unknown {what} {quote(value)}. {remedy}")

@@ -6,6 +6,7 @@ UPLOAD_BYTES = 500_000_000
 WORKBOOK_BYTES = 1_000_000_000  # unpacked
 REQUEST_BYTES = 10_000_000
 TEXT_CHARACTERS = 200_000
+HTML_TAGS = 20_000  # in one text: parsing takes time in the square of their depth
 EXAMPLES = 1_000  # that were typed; more belong in a file of labelled texts
 CLASSES = 1_000
 NAME_CHARACTERS = 200

@@ -4,30 +4,24 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
-from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from interval import cluster, files, limits
+from interval import cluster, files
 from interval.atomic import replacing
 from interval.corpus.incoming import Incoming
 from interval.corpus.texts import Corpus
-from interval.corpus.words import loose
 from interval.errors import Conflict, IntervalError, NotFound, quote
-from interval.features.encoder import READ_CHARACTERS
 from interval.features.settings import AUTO
 from interval.history import revising
 from interval.history.catch_all import recognise_catch_all
-from interval.history.classes import ClassId, checked_line
+from interval.history.classes import ClassId
 from interval.history.events import (
     OWNER,
     Answer,
-    Exemplified,
     Imported,
-    Merged,
-    PointChosen,
     Settled,
     Undone,
 )
@@ -37,7 +31,8 @@ from interval.rules.wording import Segment
 from interval.store import FILE, Store, require_plain_target, rows, sessions
 from interval.store.invitations import Invitation, Invitations
 from interval.students.audit import Audit
-from interval.teaching import functions, importing
+from interval.teaching import batches, choices, functions, importing
+from interval.teaching.batches import Batch
 from interval.teaching.current import Current
 from interval.teaching.groups import Group, pick_group
 from interval.teaching.indexing import Progress
@@ -45,6 +40,7 @@ from interval.teaching.queries import Example
 from interval.teaching.rulebook import Rulebook
 from interval.teaching.session import Session
 from interval.teaching.status import Status, status
+from interval.text.folding import loose
 
 if TYPE_CHECKING:  # it loads SciPy, which `status` and `label` have no use for
     from interval.students.explaining import TextExplanation
@@ -54,6 +50,7 @@ if TYPE_CHECKING:  # it loads SciPy, which `status` and `label` have no use for
 __all__ = [
     "OWNER",
     "Audit",
+    "Batch",
     "ClassId",
     "Example",
     "Group",
@@ -108,10 +105,12 @@ class Project:
         top_k: int = 10,
         topic_encoder: str | None = AUTO,
         catch_all: str | None = importing.RECOGNISED,
+        renamed: Mapping[str, str] | None = None,
         **reading: Any,
     ) -> "Project":
         """Import a file, a list of texts or a data frame. `reading` takes text_column,
-        label_column, labels, guess_column, guesses, header, encoding and sheet."""
+        label_column, labels, guess_column, guesses, header, encoding and sheet. `renamed` gives
+        the class for labels that call it something else."""
         importing.require_vacant(Path(folder))
         importing.create(
             Path(folder),
@@ -119,6 +118,7 @@ class Project:
             classes,
             seed,
             catch_all,
+            renamed or {},
             topic_encoder=topic_encoder,
             language=language,
             encoder=encoder,
@@ -162,8 +162,19 @@ class Project:
             first = len(self)
             for rule in self.rules:
                 matching.check_columns(rule.condition, arriving)
-            said += importing.extend(self.store, incoming, state.classes)
+            said += importing.extend(self.store, incoming, state)
         return range(first, first + len(incoming.texts))
+
+    @property
+    def batches(self) -> list[Batch]:
+        """The files that the rows came from, oldest first."""
+        return batches.listed(self.store)
+
+    def remove_last_batch(self, first_id: int | None = None) -> None:
+        """Take out the rows that were added last, with all that was said of texts new in them.
+        Naming their first text's id makes this safe to repeat."""
+        with self.log.writing() as (state, said):
+            said += batches.remove_last(self.store, state, first_id)
 
     def configure(self, **changes: Any) -> None:
         """Change a model, named as in `create`, or add templates. Answers are kept."""
@@ -221,13 +232,7 @@ class Project:
 
     def merge_classes(self, name: Name, into: Name) -> None:
         with self.log.writing() as (state, said):
-            gone, kept = state.classes.named(name, merged=False), state.classes.named(into)
-            if gone == kept or len(state.classes) <= 2:
-                raise IntervalError(
-                    f"Cannot merge {quote(gone.name)} into {quote(kept.name)}. Choose two "
-                    "different classes, and keep at least two."
-                )
-            said.append(Merged(class_id=gone.id, into=kept.id))
+            said.append(choices.merging(state, name, into))
 
     def set_catch_all(self, name: Name | None) -> None:
         """Say which class is for anything else, or that none is."""
@@ -236,15 +241,8 @@ class Project:
 
     def add_example(self, text: str, label: Name, expert: str = OWNER) -> None:
         """Show what a class's texts are like, with one that need not be among the project's."""
-        text = checked_line("example", text, READ_CHARACTERS)
         with self.log.writing() as (state, said):
-            remedy = "Add them as a file of labelled texts."
-            limits.check(
-                "The project", len(state.examples) + 1, limits.EXAMPLES, "examples", remedy
-            )
-            example = Exemplified(expert=expert, text=text, class_id=state.classes.named(label).id)
-            said += [Undone(expert=expert, target=e.id) for e in state.examples if e.text == text]
-            said.append(example)
+            said += choices.exemplifying(state, text, label, expert)
 
     def choose_operating_point(
         self,
@@ -254,12 +252,8 @@ class Project:
     ) -> None:
         """Have the model find the share `recall` of the class `catch`, and mark for a person what
         it is less sure of than `review_below`. This replaces the last choice as a whole."""
-        if (catch is None) != (recall is None):
-            raise IntervalError("Give a class to catch together with the share of it, or neither.")
-        shares = _share("recall", recall), _share("confidence to review below", review_below)
         with self.log.writing() as (state, said):
-            class_id = None if catch is None else state.classes.named(catch).id
-            said.append(PointChosen(class_id=class_id, recall=shares[0], review_below=shares[1]))
+            said.append(choices.choosing_point(state, catch, recall, review_below))
 
     def label(self, text_id: int, label: Name | None, expert: str = OWNER) -> None:
         """Settle a text's label outside any budget: no vote overturns it. None removes it."""
@@ -405,14 +399,6 @@ class Project:
         tables = list(self._labelled(student))
         cells = [row for table in tables for row in table.rows]
         return files.Table(tables[0].columns, cells).to_frame(kind)
-
-
-def _share(name: str, value: Any) -> float | None:
-    if value is not None and not (isinstance(value, Real) and 0 < float(value) < 1):
-        raise IntervalError(
-            f"The {name} is {quote(value)}. Give a share between 0 and 1, like 0.9."
-        )
-    return None if value is None else float(value)
 
 
 def _seconds(group: Group | None) -> float | None:

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from interval.corpus.bag import Bag
-from interval.corpus.words import words
 from interval.features.families import Block
 from interval.features.hub import ModelRef
 from interval.features.pool import Pool
@@ -16,6 +15,7 @@ from interval.rules.matching import match
 from interval.selection.turn import AskRule, Fit, Turn
 from interval.teachers.evidence import Evidence, Judgement
 from interval.teachers.views import unit
+from interval.text.words import words
 
 WIDTH = 24
 SETTINGS = Settings("en", ModelRef("none"), None, None, {"topic": Template("", "")})

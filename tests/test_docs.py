@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,13 @@ def test_every_command_is_documented():
     for name, command in get_command(app).commands.items():
         for sub in getattr(command, "commands", [""]):
             assert f"`interval {name} {sub}".strip() in manual
+
+
+def test_no_version_older_than_the_tested_one_is_allowed():
+    pins = dict(re.findall(r"(?m)^([\w-]+)==(\d+\.\d+)", (ROOT / "constraints.txt").read_text()))
+    needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    lowest = dict(re.match(r"([\w-]+)>=([\d.]+)", each).groups() for each in needs)
+    assert lowest == {name: pins[name] for name in lowest}
 
 
 def test_every_limit_is_documented():

@@ -1,6 +1,7 @@
 """The `interval` command. Each command parses, calls the library and formats, in its own file."""
 
 import sys
+import warnings
 
 import typer
 
@@ -32,6 +33,7 @@ for command in (
     demo.demo,
     new.new,
     new.add,
+    new.remove,
     serve.serve,
     teach.teach,
     status.status,
@@ -52,6 +54,7 @@ def main() -> None:
     """Run a command. A user's mistake is one line on standard error."""
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    warnings.formatwarning = lambda message, *_, **__: f"Note: {printable(message)}\n"
     try:
         sys.exit(app(prog_name="interval", standalone_mode=False))
     except IntervalError as error:

@@ -73,3 +73,11 @@ def add(
             file, **options, **given(header=header, encoding=encoding, sheet=sheet)
         )
     say(f"Added {len(ids):,} texts, with ids from {ids[0]} to {ids[-1]}.")
+
+
+def remove(project: common.ProjectFolder) -> None:
+    """Take out the file that was added last, with the answers about texts that were new in it."""
+    with common.open_project(project) as opened:
+        batches = opened.batches
+        opened.remove_last_batch()
+    say(f"Removed the {batches[-1].texts:,} texts of {batches[-1].name}.")

@@ -86,6 +86,13 @@ def enable(project: common.ProjectFolder, rule_id: RuleId) -> None:
         opened.rules.switch(rule_id, True)
 
 
+@app.command()
+def remove(project: common.ProjectFolder, rule_id: RuleId) -> None:
+    """Forget a rule and its verdict."""
+    with open_project(project) as opened:
+        opened.rules.remove(rule_id)
+
+
 @app.command("import")
 def import_rules(
     project: common.ProjectFolder,

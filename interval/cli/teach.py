@@ -119,6 +119,9 @@ def _ask(project: "Project", session: "Session", query: "Query") -> bool:
             elif (other := _alternative(query, reply)) and reply.isdigit():
                 _show_matches(try_rule(project, other))
                 continue
+            elif query.kind == "group" and not try_rule(project, reply).coverage:
+                say("No text matches that rule. Write another.")
+                continue
             else:
                 _answer(session, query, reply, _numbered(names))
         except IntervalError as error:

@@ -1,1 +1,1 @@
-"""Texts: their rows, their words, and reading them from a source."""
+"""Texts: their rows, their words in bulk, and reading them from a source."""

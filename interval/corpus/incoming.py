@@ -1,27 +1,33 @@
 """A file, list or frame that is about to be imported."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from interval import files
-from interval.corpus.words import is_empty, loose
+from interval.corpus.labels import Find, RowLabels, add_rejections, read_labels
 from interval.errors import IntervalError, quote, unknown
-from interval.files.cells import as_text, plain
+from interval.files.labels import guessed_rows, rejected_classes
+from interval.text.words import is_empty
 
 _COLUMNS = ("text_column", "label_column", "labels", "guess_column", "guesses")
 _READING = ("header", "encoding", "sheet", "name")
+Given = Mapping[int, Any] | Sequence[Any] | None
 
 
 @dataclass(frozen=True)
 class Incoming:
     """A source, read and checked."""
 
+    name: str
     table: files.Table
     text_columns: list[str]
     texts: list[str]
-    labels: list[str]  # "" where there is none
-    guesses: list[str]  # the same
+    label_column: str | None
+    label_cells: list[Any]
+    guess_cells: list[Any]
 
     @classmethod
     def read(
@@ -29,10 +35,10 @@ class Incoming:
         source: Any,
         text_column: str | Sequence[str] | None = None,
         label_column: str | None = None,
-        labels: Mapping[int, Any] | Sequence[Any] | None = None,
+        labels: Given = None,
         prefer: Sequence[str] = (),
         guess_column: str | None = None,
-        guesses: Mapping[int, Any] | Sequence[Any] | None = None,
+        guesses: Given = None,
         **reading: Any,
     ) -> "Incoming":
         if stray := reading.keys() - _READING:
@@ -48,7 +54,7 @@ class Incoming:
             else files.read_table(source, hints=hints, **reading)
         )
         given, guessed = (
-            list(map(str.strip, table.column(column) if column else _listed(listed, len(table))))
+            table.cells(column) if column else _listed(listed, len(table))
             for column, listed in [(label_column, labels), (guess_column, guesses)]
         )
         columns = files.text_columns(table, text_column, exclude=excluded, prefer=prefer)
@@ -57,22 +63,35 @@ class Incoming:
             raise IntervalError(
                 f"There are no texts in {quote(columns)}. Check the file and column."
             )
-        return cls(table, columns, texts, given, guessed)
+        name = Path(source).name if isinstance(source, str | os.PathLike) else "texts"
+        return cls(reading.get("name") or name, table, columns, texts, label_column, given, guessed)
 
-    def class_names(self) -> list[str]:
-        """The distinct labels or, without any, guesses; each as first spelled."""
-        named = self.labels if any(self.labels) else self.guesses
-        spellings = reversed(dict.fromkeys(filter(None, named)))
-        return sorted({loose(label): label for label in spellings}.values())
+    def classified(self, find: Find | None, known: list[str]) -> tuple[RowLabels, RowLabels]:
+        """The rows' labels and their guesses, given the `known` classes if there are any yet."""
+        labels, guesses = read_labels(self.label_cells, find), read_labels(self.guess_cells, find)
+        if column := self.label_column:
+            add_rejections(labels, rejected_classes(self.table, column), find, known)
+            if not any(labels.of_row):
+                labels.notes.append(f"The column {quote(column)} gives no text a label.")
+            rows = [at for at, guessed in enumerate(guessed_rows(self.table, column)) if guessed]
+            rows = [at for at in rows if labels.of_row[at]]
+            for at in rows:
+                labels.of_row[at], guesses.of_row[at] = "", guesses.of_row[at] or labels.of_row[at]
+            labels.note(
+                len(rows),
+                "whose class came from a model or rule will count as guesses, not as labels. To "
+                "vouch for a class, copy it to a label column of your own.",
+            )
+        return labels, guesses
 
 
-def _listed(labels: Mapping[int, Any] | Sequence[Any] | None, size: int) -> list[str]:
+def _listed(labels: Given, size: int) -> list[Any]:
     if labels is None:
         return [""] * size
     if isinstance(labels, Mapping):
         if stray := [key for key in labels if key not in range(size)]:
             raise IntervalError(f"There is no text {quote(stray[0])} to label. Ids start at 0.")
-        labels = [labels.get(row) for row in range(size)]
+        return [labels.get(row) for row in range(size)]
     if len(labels) != size:
         raise IntervalError(f"{len(labels)} labels for {size} texts. Give one each, or None.")
-    return [as_text(plain(label)) for label in labels]
+    return list(labels)

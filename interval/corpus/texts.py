@@ -9,9 +9,9 @@ import numpy as np
 from cachetools import LRUCache
 
 from interval.corpus.bag import Bag
-from interval.corpus.words import is_empty, words
 from interval.errors import IntervalError, NotFound, quote
 from interval.files.table import Table, key
+from interval.text.words import is_empty, words
 
 T = TypeVar("T")
 _MEMO_LOCK = threading.Lock()
@@ -103,8 +103,12 @@ class Corpus(Texts):
         return np.bincount(self.of_row)
 
     @cached_property
+    def blank(self) -> np.ndarray:
+        return np.fromiter(map(is_empty, self.texts), bool, len(self))
+
+    @cached_property
     def empty(self) -> frozenset[int]:
-        return frozenset(doc for doc, text in enumerate(self.texts) if is_empty(text))
+        return frozenset(np.flatnonzero(self.blank).tolist())
 
     def doc(self, text_id: Any) -> int:
         whole = isinstance(text_id, int | np.integer) and not isinstance(text_id, bool)

@@ -8,8 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from interval.corpus.texts import Corpus
-from interval.features.encoder import Encoder
-from interval.features.pool import Encoded
+from interval.features.encoder import Encoded, Encoder
 from interval.students.model import Decisions, Model
 
 
@@ -44,10 +43,9 @@ class HeldOut:
     def decide(self, model: Model, encoder: Encoder) -> Decisions:
         """From the kept features, if the model reads with this encoder."""
         if not model.reads_with(encoder):
-            return model.decide(self.texts)
+            return model.decide(self._corpus)
         if self.features is None:
-            pieces = encoder.pieces(self.texts)
-            self.features = pieces, encoder.embed_pieces(pieces.rows())
+            self.features = encoder.read(self.texts)
         pieces, vectors = self.features
         return model.decide(
             self._corpus, None, lambda at: (pieces.take(at), vectors[at]), self.recheck

@@ -12,12 +12,13 @@ import numpy as np
 
 from interval import files
 from interval.corpus.incoming import Incoming
-from interval.corpus.words import loose
 from interval.errors import IntervalError, quote, unknown
 from interval.evaluation.expert import SimulatedExpert, check_noise
 from interval.evaluation.scoring import HeldOut, Score
 from interval.features.encoder import load_encoder
+from interval.history.classes import Classes
 from interval.history.events import Judged, Labelled, Unexplained
+from interval.history.state import State
 from interval.project import PathLike, Project
 from interval.rules.language import predicates
 from interval.selection.recipes import choose_recipe
@@ -111,7 +112,6 @@ def teach(
 
 
 def _read(source: Any, text_column: Any, label_column: str | None, **reading: Any) -> Incoming:
-    """A table with a label in every row."""
     if label_column is None:
         hints = [text_column] if isinstance(text_column, str) else list(text_column or ())
         source = files.read_table(source, hints=hints)
@@ -122,25 +122,22 @@ def _read(source: Any, text_column: Any, label_column: str | None, **reading: An
                 "Name the label column."
             )
         label_column = named[0]
-    incoming = Incoming.read(source, text_column, label_column, **reading)
-    if "" in incoming.labels:
+    return Incoming.read(source, text_column, label_column, **reading)
+
+
+def _gold(incoming: Incoming, classes: Classes) -> list[str]:
+    labels = incoming.classified(classes.name_of, classes.names)[0].of_row
+    if "" in labels:
         raise IntervalError(
-            f"Row {incoming.labels.index('') + 1} has no {quote(label_column)}. "
-            "A simulation needs a label in every row."
+            f"Row {labels.index('') + 1} has no {quote(incoming.label_column)}: one class that a "
+            "person gave. A simulation needs that in every row."
         )
-    return incoming
+    return [classes.named(label).name for label in labels]
 
 
 def _check_count(name: str, value: object, least: int) -> None:
     if not isinstance(value, int) or value < least:
         raise IntervalError(f"{name} is {quote(value)}. Give a whole number, {least} or more.")
-
-
-def _check_classes(pairs: list[tuple[Any, Any]], labels: list[str]) -> None:
-    listed = [str(name) for name, _ in pairs]
-    known = set(map(loose, listed))
-    if stray := [label for label in labels if loose(label) not in known]:
-        raise unknown("class", stray[0], listed)
 
 
 def simulate(
@@ -179,8 +176,9 @@ def simulate(
     _check_count("The pool's size", 1 if pool_size is None else pool_size, 1)
     taught = _read(train, text_column, label_column)
     tested = _read(test, text_column, label_column, prefer=taught.text_columns)
-    names = class_pairs(taught.class_names() if classes is None else classes)
-    _check_classes(names, [*taught.class_names(), *tested.class_names()])
+    names = class_pairs(taught.classified(None, [])[0].classes if classes is None else classes)
+    known = State().after(Classes().additions(names)).classes
+    gold, held_out = _gold(taught, known)[:pool_size], HeldOut(tested.texts, _gold(tested, known))
     # The project gets the texts alone, so no gold label can reach the teacher.
     cells = zip(*(taught.table.column(c)[:pool_size] for c in taught.text_columns), strict=True)
     texts = files.Table(taught.text_columns, list(map(list, cells)))
@@ -188,9 +186,7 @@ def simulate(
     with ExitStack() as stack:
         folder = folder or Path(stack.enter_context(tempfile.TemporaryDirectory())) / "project"
         project = Project.create(folder, texts, names, seed, text_column=texts.columns, **models)
-        named = stack.enter_context(project).log.state().classes.named
-        gold = [named(label).name for label in taught.labels[:pool_size]]
-        held_out = HeldOut(tested.texts, [named(label).name for label in tested.labels])
+        stack.enter_context(project)
         encoder = load_encoder(project.current.indexed(None, progress).settings.encoder)
         give_free_labels(project, gold, free_labels, seed)
         session = project.session(budget, "simulated", **options)

@@ -14,15 +14,13 @@ from joblib import cpu_count as usable_cores
 from safetensors.numpy import load_file
 
 from interval.features.hiding import hidden
-from interval.features.hub import first_position
+from interval.features.layout import first_position
 
 # OpenVINO's model converter reports each import to its maker. We need only the runtime, whose
 # package carries on when the converter cannot be imported.
 with hidden("openvino.tools.ovc"):
     import openvino as ov
     from openvino import opset13 as op
-
-FAMILIES = ("bert", "roberta", "xlm-roberta", "distilbert", "mpnet")
 
 # Checkpoints of one architecture spell their weights in several ways; these lead to BERT's.
 _SPELLINGS = {
@@ -57,17 +55,6 @@ _SPELLINGS = {
 }
 
 
-def supports(folder: Path, config: dict[str, Any]) -> bool:
-    """Whether the model in `folder` is one that this module builds."""
-    return (
-        config.get("model_type") in FAMILIES
-        and config.get("hidden_act", config.get("activation")) == "gelu"
-        and config.get("position_embedding_type", "absolute") == "absolute"
-        and config.get("dtype", config.get("torch_dtype")) != "bfloat16"  # NumPy has no such type
-        and (folder / "model.safetensors").exists()
-    )
-
-
 def _f32(value: Any) -> Any:
     return op.constant(np.asarray(value, np.float32))
 
@@ -97,7 +84,8 @@ class _Builder:
             for theirs, ours in _SPELLINGS.items():
                 name = name.replace(theirs, ours)
             self.weights[name] = array.astype(np.float32, copy=False)
-        self.int8 = int8
+        self.int8, self.family = int8, config["model_type"]
+        self.tied = config.get("tie_word_embeddings", True)
         self.heads = config.get("num_attention_heads") or config["n_heads"]
         self.layers = config.get("num_hidden_layers") or config["n_layers"]
         self.epsilon = config.get("layer_norm_eps", 1e-12)
@@ -124,7 +112,8 @@ class _Builder:
         words, positions = (
             self.weights[f"embeddings.{n}_embeddings.weight"] for n in ("word", "position")
         )
-        kind = self.weights.get("embeddings.token_type_embeddings.weight", np.zeros(1))[0]
+        untyped = self.family in ("distilbert", "mpnet")
+        kind = 0 if untyped else self.weights["embeddings.token_type_embeddings.weight"][0]
         places = _cut(_f32(positions[self.first_position :] + kind), ids, 0)
         return self.norm(op.gather(_f32(words), ids, _i32(0)) + places, "embeddings.LayerNorm")
 
@@ -155,7 +144,8 @@ class _Builder:
     def network(self, at_blank: bool) -> Any:
         ids, mask, blank = (op.parameter([-1, size], np.int64) for size in (-1, -1, 1))
         bias = op.unsqueeze((op.convert(mask, "f32") - _f32(1)) * _f32(1e4), _i32([1, 2]))
-        if (by_distance := self.weights.get("encoder.relative_attention_bias.weight")) is not None:
+        if self.family == "mpnet":
+            by_distance = self.weights["encoder.relative_attention_bias.weight"]
             bias = bias + _cut(_cut(_f32(by_distance.T[None, :, _distances()]), ids, 2), ids, 3)
         x = self.embed(ids)
         for index in range(self.layers):
@@ -167,12 +157,8 @@ class _Builder:
         x = self.norm(
             op.gelu(self.linear(state, "head.dense", exact=True)[0], "erf"), "head.LayerNorm"
         )
-        self.weights.setdefault(
-            "head.weight",
-            self.weights.get(
-                "head.decoder.weight", self.weights["embeddings.word_embeddings.weight"]
-            ),
-        )
+        source = "embeddings.word_embeddings" if self.tied else "head.decoder"
+        self.weights["head.weight"] = self.weights[f"{source}.weight"]
         return ov.Model(self.linear(x, "head"), [state])
 
 

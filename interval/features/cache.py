@@ -20,12 +20,12 @@ import numpy as np
 from interval import tuning
 from interval.atomic import replacing
 from interval.corpus.bag import Bag
-from interval.features.encoder import READ_CHARACTERS
+from interval.features.encoder import READ_CHARACTERS, Encoded
 from interval.features.families import TOPIC, Block, families
-from interval.features.pool import Encoded, Pool
+from interval.features.pool import Pool
 from interval.features.settings import Settings
 
-VERSION = 1  # raise it when what a family computes changes
+VERSION = 2  # raise it when what a family computes changes
 # A chunk's work, in characters. The first is small so that the first question comes soon.
 _FIRST_CHUNK, _LARGEST_CHUNK, _PER_TEXT = 12_000, 100_000, 40
 _EARLY_TEXTS = 200  # enough to teach on while the words of all the others are split

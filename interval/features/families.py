@@ -50,9 +50,8 @@ def _words(texts: Sequence[str]) -> Block:
 
 def _embedding(settings: Settings, texts: Sequence[str]) -> Block:
     """The encoder's token ids, and its vector of length 1."""
-    encoder = load_encoder(settings.encoder)
-    pieces = encoder.pieces(texts)
-    return Block(pieces, encoder.embed_pieces(pieces.rows()).astype(np.float16))
+    pieces, vectors = load_encoder(settings.encoder).read(texts)
+    return Block(pieces, vectors.astype(np.float16))
 
 
 def _topic(model: ModelRef, texts: Sequence[str]) -> Block:

@@ -11,13 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from interval.errors import IntervalError, quote, unknown
-from interval.features.hub import first_position, read_config
+from interval.errors import IntervalError, unknown
+from interval.features import layout
 
 PRECISIONS = ("int8", "bf16", "f32")
-# RoBERTa and others have activations too uneven for 8 bits. These, by family, depth and width, have
-# been compared with full precision (docs/performance.md); the rest get bf16 or f32.
-_INT8_SAFE = {("bert", 12, 384), ("bert", 6, 384)}
+DEVICES = ("cpu", "cuda", "mps")
 
 
 class Network:
@@ -27,11 +25,11 @@ class Network:
         from tokenizers import Tokenizer
 
         self.folder, self.masked, self.exact = folder, masked, exact
+        self.config = layout.read_config(folder, "config.json")
         try:
-            self.config = read_config(folder, "config.json")
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         except Exception as error:  # tokenizers raises plain Exception
-            raise self._damaged(error) from error
+            raise layout.damaged(folder, error) from error
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.pad: int = self.config.get("pad_token_id") or 0
@@ -42,7 +40,7 @@ class Network:
     def longest(self) -> int:
         """The most tokens that the model takes."""
         positions = self.config.get("max_position_embeddings", 512)
-        return min(positions - first_position(self.config), 512)
+        return min(positions - layout.first_position(self.config), 512)
 
     @property
     def backend(self) -> Any:
@@ -53,14 +51,8 @@ class Network:
                 except IntervalError:
                     raise
                 except Exception as error:  # three libraries, each with errors of its own
-                    raise self._damaged(error) from error
+                    raise layout.damaged(self.folder, error) from error
             return self._backend
-
-    def _damaged(self, error: Exception) -> IntervalError:
-        return IntervalError(
-            f"Cannot load the model in {quote(str(self.folder))}: {quote(error)}. "
-            "Download or export it again, or choose another."
-        )
 
     def _load(self) -> Any:
         from interval.features import bert
@@ -68,15 +60,14 @@ class Network:
         precision = "f32" if self.exact else os.environ.get("INTERVAL_PRECISION")
         if precision and precision not in PRECISIONS:
             raise unknown("INTERVAL_PRECISION", precision, PRECISIONS)
-        if _has_gpu() or not bert.supports(self.folder, self.config):
+        if _has_gpu() or not layout.is_bert(self.folder, self.config):
             from interval.features.transformer import Transformer
 
             return Transformer(self.folder, self.masked, precision == "f32")
-        shape = tuple(map(self.config.get, ("model_type", "num_hidden_layers", "hidden_size")))
-        precision = precision or bert.best_precision(shape in _INT8_SAFE)
+        precision = precision or bert.best_precision(layout.is_measured(self.folder))
         return bert.Bert(self.folder, self.config, self.masked, precision)
 
-    def run(self, rows: Sequence[Sequence[int]], step: Callable[..., np.ndarray]) -> np.ndarray:
+    def run(self, rows: Sequence[Any], step: Callable[..., np.ndarray]) -> np.ndarray:
         """Call `step(indices, ids, mask)` on batches of like length; stack results in row order."""
         batches = list(by_length([len(row) for row in rows], self.backend.batch_tokens))
 
@@ -88,9 +79,23 @@ class Network:
         return stacked[np.argsort(np.concatenate(batches))]
 
 
+def finite(values: np.ndarray, folder: Path) -> np.ndarray:
+    """Only broken weights give anything else."""
+    if not np.isfinite(values).all():
+        raise layout.damaged(folder, "its results are not numbers")
+    return values
+
+
+def chosen_device() -> str | None:
+    if (device := os.environ.get("INTERVAL_DEVICE") or None) not in (None, *DEVICES):
+        raise unknown("INTERVAL_DEVICE", device, DEVICES)
+    return device
+
+
 def _has_gpu() -> bool:
     """Importing torch takes a second, so it is asked only where a GPU is possible."""
-    if sys.platform != "darwin" and not shutil.which("nvidia-smi"):
+    possible = sys.platform == "darwin" or shutil.which("nvidia-smi")
+    if chosen_device() == "cpu" or not (possible or chosen_device()):
         return False
     from interval.features.transformer import best_device
 

@@ -7,11 +7,9 @@ import numpy as np
 
 from interval.corpus.bag import Bag
 from interval.corpus.texts import Texts
-from interval.features.encoder import Encoder, load_encoder
+from interval.features.encoder import Encoded, Encoder, load_encoder
 from interval.features.families import Block, families
 from interval.features.settings import Settings
-
-Encoded = tuple[Bag, np.ndarray]  # some texts' token ids, and their embeddings
 
 
 class Pool(Texts):

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from interval.corpus.bag import Bag
-from interval.corpus.words import clean, fold
 from interval.errors import IntervalError, quote
 from interval.features.hub import ModelRef
-from interval.features.network import Network
+from interval.features.network import Network, finite
+from interval.text.folding import fold
 
 # A long text keeps its opening and its close, where writers say what it is and what they think.
 HEAD_TOKENS, TAIL_TOKENS = 64, 96
@@ -47,7 +47,7 @@ class Prompter:
         room = min(HEAD_TOKENS + TAIL_TOKENS, self.network.longest - len(start) - len(end))
         head = room * HEAD_TOKENS // (HEAD_TOKENS + TAIL_TOKENS)
         space = " " if before.endswith(" ") else ""
-        bodies = self._ids([space + " ".join(clean(_ends(text)).split()) for text in texts])
+        bodies = self._ids([space + " ".join(_ends(text).split()) for text in texts])
         return [
             start + (b if len(b) <= room else b[:head] + b[head - room :]) + end for b in bodies
         ]
@@ -57,6 +57,7 @@ class Prompter:
         rows, backend = self.rows(texts, template), self.network.backend
         blanks = np.array([[row.index(self.mask)] for row in rows])
         state = self.network.run(rows, lambda at, *batch: backend.states(*batch, blanks[at])[:, 0])
+        finite(state, self.network.folder)
         tops = [_top(backend.logits(state[at : at + 256]), k) for at in range(0, len(rows), 256)]
         return Bag.of_names(list(map(self.word, top)) for top in np.vstack(tops).tolist()), state
 

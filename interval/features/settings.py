@@ -56,7 +56,7 @@ class Settings:
         return cls(
             language,
             ModelRef(str(encoder)).pinned(),
-            _optional(prompt_model),
+            _optional(prompt_model, masked=True),
             _pipeline(pipeline, language),
             default_templates(language) | own if prompt_model else {},
             top_k,
@@ -72,7 +72,7 @@ class Settings:
         topic_encoder: str | None = None,
     ) -> "Settings":
         """These settings with other models, or with more templates. "none" drops a model."""
-        prompts = self.prompt_model if prompt_model is None else _optional(prompt_model)
+        prompts = self.prompt_model if prompt_model is None else _optional(prompt_model, True)
         own = _checked_templates(templates, prompts is not None)
         return replace(
             self,
@@ -96,8 +96,8 @@ class Settings:
         )
 
 
-def _optional(name: str | None) -> ModelRef | None:
-    return None if name in (None, "", NONE) else ModelRef(str(name)).pinned()
+def _optional(name: str | None, masked: bool = False) -> ModelRef | None:
+    return None if name in (None, "", NONE) else ModelRef(str(name)).pinned(masked)
 
 
 def _pipeline(name: str | None, language: str) -> str | None:

@@ -1,5 +1,9 @@
 """Any other architecture, and any GPU, through transformers."""
 
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -7,21 +11,50 @@ import numpy as np
 import torch
 import transformers
 
+from interval.errors import IntervalError
+from interval.features.layout import damaged
+from interval.features.network import chosen_device
 
+
+@cache
 def best_device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
+    """A GPU can be visible and still be too old for this torch, or have no memory left."""
+    chosen = chosen_device()
+    for device in [chosen] if chosen else ["cuda", "mps", "cpu"]:
+        with suppress(RuntimeError, AssertionError), warnings.catch_warnings(action="ignore"):
+            ones = torch.ones(8, 8, device=device)
+            (ones @ ones).sum().item()
+            return device
+    raise IntervalError(f"INTERVAL_DEVICE is {chosen}, which cannot be used here. Set it to cpu.")
 
 
-def load(folder: Path, masked: bool = False) -> Any:
-    """The model in full precision, from data files alone."""
+def quieten() -> None:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    kind = transformers.AutoModelForMaskedLM if masked else transformers.AutoModel
-    return kind.from_pretrained(
-        folder, dtype=torch.float32, use_safetensors=True, trust_remote_code=False
-    ).eval()
+
+
+def load(folder: Path, kind: Any = transformers.AutoModel) -> Any:
+    """The model in full precision, from data files alone."""
+    quieten()
+    safe = {"use_safetensors": True, "trust_remote_code": False, "output_loading_info": True}
+    model, report = kind.from_pretrained(folder, dtype=torch.float32, **safe)
+    # transformers fills in missing weights at random. Nothing here uses the pooler's.
+    if missing := [name for name in report["missing_keys"] if "pooler." not in name]:
+        raise damaged(folder, f"it lacks {min(missing)}")
+    return model.eval()
+
+
+class Pooled(torch.nn.Module):
+    """A plain encoder, for tuning and for ONNX."""
+
+    def __init__(self, folder: Path, pool: Callable[[Any, Any], Any]) -> None:
+        super().__init__()
+        self.body, self.pool = load(folder), pool
+        self.save = self.body.save_pretrained
+
+    def forward(self, ids: Any, mask: Any) -> Any:
+        hidden = self.body(input_ids=ids, attention_mask=mask).last_hidden_state
+        return self.pool(hidden, mask.float())
 
 
 class Transformer:
@@ -36,7 +69,8 @@ class Transformer:
             "cpu": torch.cpu._is_avx512_bf16_supported,
         }.get(self.device, bool)()
         self.dtype = torch.bfloat16 if native and not exact else torch.float32
-        self.model = load(folder, masked).to(self.device, self.dtype)
+        kind = transformers.AutoModelForMaskedLM if masked else transformers.AutoModel
+        self.model = load(folder, kind).to(self.device, self.dtype)
 
     @torch.inference_mode()
     def states(self, ids: np.ndarray, mask: np.ndarray, blank: Any = None) -> np.ndarray:

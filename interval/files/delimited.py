@@ -11,7 +11,7 @@ from statistics import mode
 
 from interval import limits
 from interval.errors import IntervalError, quote
-from interval.files.cells import unescape
+from interval.files.cells import FORMULA, LIVE_FORMULA, unescape
 from interval.files.decoding import TextFile
 from interval.files.grid import read_grid
 from interval.files.header import SAMPLE_ROWS, TITLE_ROWS, Row, filled, find_header, known
@@ -143,7 +143,7 @@ def _lines(file: TextFile) -> Iterator[str]:
 
 
 def _saved_for_excel(file: TextFile) -> bool:
-    """Whether the file starts as write_table's do, whose apostrophes and quoting are not text."""
+    """Whether the file starts as ours for Excel do, whose apostrophes and quoting are not text."""
     with file.path.open("rb") as raw:
         return raw.read(3) == codecs.BOM_UTF8 and next(file.lines(), "").endswith("\r\n")
 
@@ -172,7 +172,7 @@ def read_delimited(
     # Excel takes a first line such as "sep=;" as the separator.
     told = re.fullmatch(r'"?sep=([^\w\s"]|\t)"?\s*', head[0]) if head else None
     dialect = Dialect(told[1]) if told else _dialect(file, head, suffix, hints)
-    escaped = _saved_for_excel(file)
+    formula = FORMULA if _saved_for_excel(file) else LIVE_FORMULA
 
     def rows() -> Iterator[tuple[int, Row]]:
         previous = 0
@@ -183,7 +183,7 @@ def read_delimited(
                     f"{quote(row[-1])}. Close it, and double the quote marks inside a text."
                 )
             previous = min(len(row), previous or len(row)) if len(row) > 1 else previous
-            yield number, list(map(unescape, row)) if escaped else row
+            yield number, [unescape(cell, formula) for cell in row] if dialect.quoted else row
 
     if not dialect.quoted and not dialect.separator and header is None:
         # In a plain list, only the name that the user gave or "text" can be a header.

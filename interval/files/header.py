@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from statistics import median
 
 from interval.files.prose import LABEL_NAMES, TEXT_NAMES, TITLE_NAMES, name_set, words
@@ -91,8 +92,40 @@ def _title_rows(rows: list[Row]) -> int:
     return start if set_off and start < 8 and all(filled(r) != 1 for r in rows[start:]) else 0
 
 
+def _is_survey(names: Row, row: Row, below: list[Row]) -> bool:
+    """Qualtrics says its names again with spaces, beside its questions, and then gives their ids."""
+    pairs = zip(row, names, strict=False)
+    again = sum(" " in cell and cell.replace(" ", "") == name for cell, name in pairs)
+    return again > 1 or any(c.startswith('{"ImportId"') for each in [row, *below[:1]] for c in each)
+
+
+def _goes_on(names: Row, row: Row, below: list[Row]) -> bool:
+    """Whether the row under the names is more of the header."""
+    cells = [cell.strip() for cell in row]
+    if not {"Open-Ended Response", "Response"}.isdisjoint(cells) and not cells[0]:  # SurveyMonkey
+        return True
+    # Or else it has words of its own in several columns where all others have figures.
+    columns = ([r[at].strip() for r in below if r[at:] and r[at].strip()] for at in range(len(row)))
+    votes = [
+        _vote(cell, others)
+        for cell, others in zip(cells, columns, strict=True)
+        if others and sum(bool(_FIGURE.fullmatch(each)) for each in others) >= 0.9 * len(others)
+    ]
+    worded = len(votes) > 1 and min(votes) > 0 and len(set(cells)) == len(cells) and len(below) > 2
+    return worded or _is_survey(names, row, below)
+
+
 def find_header(rows: list[Row], header: bool | None, hints: Sequence[str]) -> tuple[Row, int]:
     """The header, or [] if there is none, and the position at which the data starts."""
+    survey = header is not False and rows[1:] and _is_survey(rows[0], rows[1], rows[2:])
+    names, start = (rows[0], 1) if survey else _first_header(rows, header, hints)
+    while names and rows[start:] and _goes_on(names, rows[start], rows[start + 1 :]):
+        names = [a if a.strip() else b for a, b in zip_longest(names, rows[start], fillvalue="")]
+        start += 1
+    return names, start
+
+
+def _first_header(rows: list[Row], header: bool | None, hints: Sequence[str]) -> tuple[Row, int]:
     used = [at for at, row in enumerate(rows) if filled(row)]
     if header is False or not used:
         return [], 0

@@ -1,27 +1,40 @@
-"""Finding the column that holds the texts."""
+"""Finding the column that holds the texts. Between two that could, it asks."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from interval.errors import IntervalError, quote
+from interval.errors import Ambiguous, IntervalError, quote
 from interval.files.table import Table, key
+from interval.text.folding import fold
+from interval.text.markup import visible
 
 
 def name_set(spaced: str) -> frozenset[str]:
-    return frozenset(spaced.split())
+    return frozenset(fold(spaced).split())
 
 
 TEXT_NAMES = name_set(
     "text texts body content message comment comments description review sentence tweet post "
     "feedback utterance document abstract complaint narrative texte texto testo tekst nachricht "
-    "kommentar commentaire comentario mensaje mensagem текст 文本 内容 评论 本文 النص نص"
+    "kommentar commentaire comentario mensaje mensagem beschreibung descripción details verbatim "
+    "текст 文本 内容 评论 本文 النص نص"
 )
-TITLE_NAMES = name_set("title subject headline heading betreff titel titre título asunto")
+TITLE_NAMES = name_set(
+    "title subject summary headline heading betreff titel titre objet título asunto assunto тема "
+    "件名 标题"
+)
 LABEL_NAMES = name_set(
-    "label labels class category intent sentiment topic tag target predicted kategorie klasse "
+    "label labels class category intent sentiment topic tag tags target predicted kategorie klasse "
     "catégorie classe categoría etiqueta метка 标签 类别 التصنيف"
 )
+# Words in a column's name that show whose it is: the text's own, or the other side's.
+_OWN = TEXT_NAMES | name_set("ticket issue case email mail request raw short")
+_REPLYING = name_set(
+    "reply replies replied developer owner agent company seller resolution antwort"
+)
+_ASKED = name_set("question answer response notes note")
 
 _SAMPLE_ROWS = 500
 # Thai, Japanese and Chinese have no spaces; two characters make about a word.
@@ -29,16 +42,8 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|(?<!\S)[^\w\s]*[^\W\d_{_UNSPACED}]")
 
 
-class AmbiguousColumn(IntervalError):
-    """More than one column could hold the texts. `choices` names them."""
-
-    def __init__(self, choices: Sequence[str]) -> None:
-        super().__init__(list(choices))
-        self.choices = list(choices)
-
-    def __str__(self) -> str:
-        listed = ", ".join(map(quote, self.choices[:20])) + (", …" if self.choices[20:] else "")
-        return f"Cannot tell which column holds the texts. Name one or more of: {listed}."
+class AmbiguousColumn(Ambiguous):
+    question = "Cannot tell which column holds the texts. Name one or more of"
 
 
 def words(cell: Any) -> int:
@@ -55,51 +60,74 @@ def wordiness(cells: Sequence[Any]) -> float:
     return variety * sum(map(words, filled)) / len(cells)
 
 
-def _named(name: str, names: frozenset[str]) -> bool:
-    return key(name).rpartition(" ")[2] in names
+@dataclass
+class _Column:
+    """`length` is the wordiness of its filled cells, since an optional question has many blanks."""
+
+    name: str
+    length: float
+
+    def __post_init__(self) -> None:
+        self.words = key(re.sub(r"(?<=[a-z])(?=[A-Z])|[./]", " ", self.name)).split() or [""]
+        *before, last = self.words
+        self.is_reply = not _REPLYING.isdisjoint(self.words)
+        self.is_label = last in LABEL_NAMES
+        # "Review Title" heads its text, and "Job Title" does not.
+        titled = last in TITLE_NAMES and _OWN.issuperset(before)
+        self.is_title = titled or self.words == ["short", "description"]
+        self.is_text = last in TEXT_NAMES and not self.is_title
+        self.is_asked = last in _ASKED or self.name.endswith("?")
+        self.is_unnamed = bool(re.fullmatch(r"column_\d+", self.name))
+        self.length *= 0.25 if self.is_label else 1
 
 
-def _scores(table: Table, exclude: Sequence[str]) -> dict[str, float]:
-    left_out = {table.position(name) for name in exclude}
-    rows = table.rows[:: len(table) // _SAMPLE_ROWS + 1]
-    return {
-        name: wordiness([row[at] for row in rows]) * (0.25 if _named(name, LABEL_NAMES) else 1)
-        for at, name in enumerate(table.columns)
-        if at not in left_out
-    }
+def _columns(table: Table, exclude: Sequence[str]) -> list[_Column]:
+    """Without those that repeat an earlier one, as raw_subject repeats subject."""
+    left_out, found, seen = {table.position(name) for name in exclude}, [], set()
+    for name in (name for at, name in enumerate(table.columns) if at not in left_out):
+        cells = table.cells(name, len(table) // _SAMPLE_ROWS + 1)
+        shown = tuple(" ".join(visible(c).split()) if isinstance(c, str) else "" for c in cells)
+        filled = list(filter(None, shown))
+        length = wordiness(filled) * min(1, 20 * len(filled) / max(1, len(cells)))
+        found.append(_Column(name, length * (shown not in seen or key(name) == "text")))
+        seen.add(shown)
+    return found
 
 
-def _titled(pair: Sequence[str], scores: dict[str, float]) -> bool:
-    """Whether two columns are a title and its body: by name or, with no names, by length."""
-    title, body = pair
-    if all(re.fullmatch(r"column_\d+", name) for name in pair):
-        return scores[title] >= 3 and scores[body] >= 2 * scores[title]
-    return _named(title, TITLE_NAMES) and not _named(body, TITLE_NAMES)
-
-
-def _clear_choice(scores: dict[str, float]) -> list[str]:
-    best = max(scores.values())
-    named = [name for name in scores if _named(name, TEXT_NAMES)]
-    if plain := [name for name in named if key(name) == "text" and scores[name]]:
+def _clear_choice(columns: list[_Column]) -> list[_Column]:
+    if plain := [each for each in columns if each.words == ["text"] and each.length]:
         return plain[:1]
-    if named and best < 2 and not any(map(scores.get, named)):
-        raise IntervalError(f"The column {quote(named[0])} has no texts. Name one that has.")
-    named = list(filter(scores.get, named))
-    rivals = [n for n, score in scores.items() if score >= best / 2 or score >= max(4, best / 10)]
-    if len(rivals) == 2:
-        for pair in (rivals, rivals[::-1]):
-            if _titled(pair, scores) and (pair is rivals or _named(pair[0], TITLE_NAMES)):
-                return pair
-    # A name such as "message" settles a close contest, and keeps a shorter column in it.
-    if len(favoured := [name for name in named if name in rivals or best < 4]) == 1:
-        return favoured
-    choices = [name for name in scores if name in rivals or (name in named and scores[name] >= 2)]
-    if len(choices) > 1:
-        raise AmbiguousColumn(choices)
+    named, best = [c for c in columns if c.is_text], max(each.length for each in columns)
+    own = [each for each in named if each.length and not each.is_reply]
+    if named and best < 2 and not any(each.length for each in named):
+        raise IntervalError(f"The column {quote(named[0].name)} has no texts. Name one that has.")
+    titles = [each for each in columns if each.is_title and each.length >= 1.5]
+    bodies = [c for c in columns if c.length and c not in titles and not (own and c.is_reply)]
+    best = max((each.length for each in bodies), default=0)
+    if titles and best < 2 and not own:  # nothing but a title
+        bodies, titles, best = titles, [], max(each.length for each in titles)
+    rivals = [
+        each
+        for each in bodies
+        if each.length >= min(best / 2, max(4, best / 10))
+        or (each.length >= 1.5 and (each.is_text or (each.is_asked and each.length >= 3)))
+    ]
+    unnamed_pair = len(rivals) == 2 and all(each.is_unnamed for each in rivals)
+    if unnamed_pair and 3 <= rivals[0].length <= rivals[1].length / 2:
+        return rivals  # a title and its body, going by their lengths
+    # A name such as "message" settles it, unless another column has more to say or was asked for.
+    favoured = [each for each in own if each in rivals or best < 4]
+    others = [each for each in rivals if each not in favoured and each.length >= 4]
+    if len(favoured) == 1 and all(
+        c.length <= favoured[0].length and not c.is_asked for c in others
+    ):
+        rivals = favoured
+    if len(rivals) > 1 or len(titles) > 1 or (rivals and titles and rivals[0].is_reply):
+        raise AmbiguousColumn([each.name for each in columns if each in [*titles, *rivals]])
     # Single words are as likely to be codes or classes as texts.
-    if best <= 1 or _named(choices[0], LABEL_NAMES):
-        raise AmbiguousColumn(list(scores))
-    return choices
+    if not rivals or rivals[0].is_label or (best <= 1 and rivals != favoured):
+        raise AmbiguousColumn([each.name for each in columns])
+    return [*titles, *rivals]
 
 
 def text_columns(
@@ -112,17 +140,14 @@ def text_columns(
     if wanted:
         names = [wanted] if isinstance(wanted, str | int) else wanted
         return list(dict.fromkeys(table.columns[table.position(name)] for name in names))
-    scores = _scores(table, exclude)
-    if not scores:
+    if not (columns := _columns(table, exclude)):
         raise IntervalError("No column is left for the texts. Give a file that has one.")
     # column_2 of one headerless file says nothing about column_2 of the next.
-    present = {key(n) for n in scores if scores[n] >= 2 or not re.fullmatch(r"column_\d+", n)}
+    present = {key(each.name) for each in columns if each.length >= 2 or not each.is_unnamed}
     if prefer and present.issuperset(map(key, prefer)):
         return text_columns(table, prefer)
-    if len(scores) == 1:
-        return list(scores)
-    if not table.rows:
+    if len(columns) > 1 and not len(table):
         raise IntervalError(
             f"There are no rows below the header {quote(table.columns)}. Add texts."
         )
-    return _clear_choice(scores)
+    return [each.name for each in (_clear_choice(columns) if columns[1:] else columns)]

@@ -8,7 +8,7 @@ from interval.errors import IntervalError, quote
 from interval.files.cells import plain
 from interval.files.decoding import TextFile
 from interval.files.table import Stream, column_names
-from interval.files.tools import Record, flatten
+from interval.files.tools import Question, Record, flatten
 
 LINE_SUFFIXES = (".jsonl", ".ndjson")
 
@@ -26,8 +26,14 @@ def read_items(items: Callable[[], Iterable[Any]]) -> Stream:
     fields: dict[Any, Any] = {}
     for item in items():
         fields.update(_record(item))
-    rows = ([plain(record.get(name)) for name in fields] for record in map(_record, items()))
-    return column_names(fields), rows
+    order = names = list(fields)
+    if asked := [field for field in fields if isinstance(field, Question)]:
+        # Label Studio's one question is the label. Several keep their own names.
+        text, rest = ["text"] * ("text" in fields), [f for f in fields if f not in ["text", *asked]]
+        order = [*text, *asked, *rest]
+        names = [*text, *([each.name for each in asked] if asked[1:] else ["label"]), *rest]
+    rows = ([record.get(field) for field in order] for record in map(_record, items()))
+    return column_names(names), rows
 
 
 def _parse(text: str, shown: str, line: int = 1) -> Any:
@@ -134,7 +140,7 @@ def _from_dataset(dataset: Any) -> Stream:
     def cell(name: str, value: Any) -> Any:
         if (classes := names[name]) and isinstance(value, int):
             return classes[value] if value >= 0 else None
-        return plain(value)
+        return value
 
     records = dataset.with_format(None)
     return column_names(names), ([cell(name, record[name]) for name in names] for record in records)
@@ -169,4 +175,4 @@ def read_object(source: Any) -> Stream:
         raise IntervalError(
             f"Cannot read texts from {quote(source)}. Give a path, a list or a data frame."
         )
-    return column_names(source.columns), (list(map(plain, row)) for row in rows)
+    return column_names(source.columns), rows

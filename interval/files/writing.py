@@ -1,7 +1,6 @@
 """Writing tables, a batch at a time, so that a file appears whole or not at all."""
 
 import csv
-import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -10,7 +9,8 @@ from typing import Any
 
 from interval.atomic import replacing
 from interval.errors import IntervalError, quote, unknown
-from interval.files.cells import as_text, encodable, escape
+from interval.files.cells import FORMULA, LIVE_FORMULA, as_json, as_text, escape
+from interval.files.labels import guessed_rows
 from interval.files.parquet import write_parquet
 from interval.files.prose import text_columns
 from interval.files.table import Table
@@ -23,13 +23,13 @@ FORMATS = (*_BY_EXTENSION, *TOOLS)
 
 def _write_delimited(path: Path, separator: str, rows: Iterable[list[Any]], bom: bool) -> None:
     with path.open("w", encoding="utf-8-sig" if bom else "utf-8", newline="") as file:
-        cells = ([escape(as_text(cell)) for cell in row] for row in rows)
+        formula = FORMULA if bom else LIVE_FORMULA
+        cells = ([escape(as_text(cell), formula) for cell in row] for row in rows)
         csv.writer(file, delimiter=separator).writerows(cells)
 
 
 def _write_json(path: Path, records: Iterable[Record], as_list: bool) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    lines = (encodable(encode(record)) for record in records)
+    lines = map(as_json, records)
     with path.open("w", encoding="utf-8", newline="") as file:
         if as_list:
             file.write("[")
@@ -43,8 +43,9 @@ def _for_tool(tool: str, table: Table, texts: list[str], label: str | None) -> I
     labels = table.column(label) if label else [""] * len(table)
     used = {table.position(name) for name in [*texts, label] if name}
     rest = [(at, name) for at, name in enumerate(table.columns) if at not in used]
-    for text, chosen, row in zip(table.texts(texts), labels, table.rows, strict=True):
-        yield TOOLS[tool](text, chosen, {name: row[at] for at, name in rest})
+    guessed = guessed_rows(table, label) if label else [False] * len(table)
+    others = ({name: row[at] for at, name in rest} for row in table.rows)
+    return map(TOOLS[tool], table.texts(texts, shown=False), labels, guessed, others)
 
 
 def _alike(first: Table, rest: Iterable[Table]) -> Iterator[Table]:
@@ -79,8 +80,8 @@ def write_table(
 ) -> None:
     """Write tables with the same columns as one file, in `format` or as its extension says.
 
-    `text` and `label` name the columns for Label Studio, Prodigy and doccano. `bom` starts a
-    CSV with a byte-order mark, without which Excel reads UTF-8 as the local code page.
+    `text` and `label` name the columns for Label Studio, Prodigy and doccano. `bom` makes a
+    CSV fit for Excel. Without it, the file is for programs, and only a live formula is escaped.
     """
     format = _format(Path(path), format)
     given = iter([tables] if isinstance(tables, Table) else tables)
@@ -93,7 +94,7 @@ def write_table(
         elif format == "xlsx":
             write_workbook(draft, columns, rows)
         elif format == "parquet":
-            write_parquet(draft, columns, batches)
+            write_parquet(draft, batches)
         elif format in TOOLS:
             texts = text_columns(first, text, exclude=[label] if label else [])
             records = (r for table in batches for r in _for_tool(format, table, texts, label))

@@ -5,8 +5,8 @@ import tomllib
 from collections.abc import Sequence
 from functools import cache
 
-from interval.corpus.words import loose
 from interval.packs import PACKS
+from interval.text.folding import loose
 
 
 @cache

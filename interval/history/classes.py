@@ -1,16 +1,16 @@
 """Classes. The log refers to them by id, so renaming or merging one loses no answer."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from interval import limits
-from interval.corpus.words import loose
 from interval.errors import IntervalError, NotFound, quote, unknown
 from interval.history.catch_all import recognise_catch_all
 from interval.history.events import CatchAllChosen, ClassNamed, Merged
+from interval.text.folding import loose, spelling
 
 
 def checked_line(what: str, value: object, limit: int = limits.NAME_CHARACTERS) -> str:
@@ -85,7 +85,14 @@ class Classes:
         return positions | {old: positions[now] for old, now in self.merged.items()}
 
     @cached_property
-    def _by_name(self) -> dict[str, Class]:
+    def _by_name(self) -> list[tuple[Callable[[object], str], dict[str, Class]]]:
+        """From the strictest way to compare names to the loosest."""
+        return [
+            (way, {way(each.name): each for each in self.all}) for way in (str, loose, spelling)
+        ]
+
+    @cached_property
+    def _taken(self) -> dict[str, Class]:
         return {loose(each.name): each for each in self.all}
 
     def position(self, class_id: int | None) -> int:
@@ -96,7 +103,11 @@ class Classes:
         return self.all[self._positions[class_id]]
 
     def find(self, name: object) -> Class | None:
-        return None if name is None else self._by_name.get(loose(name))
+        found = (table.get(way(name)) for way, table in self._by_name)
+        return None if name is None else next(filter(None, found), None)
+
+    def name_of(self, label: str) -> str | None:
+        return found.name if (found := self.find(label)) else None
 
     def named(self, name: object, merged: bool = True) -> Class:
         """The class with this name or `ClassId`. An id follows its class if that was `merged`."""
@@ -111,7 +122,7 @@ class Classes:
     def naming(self, class_id: int, name: object, description: Any) -> ClassNamed:
         """The event that gives a class this name and description."""
         line = checked_line("class name", name)
-        if (taken := self.find(line)) and taken.id != class_id:
+        if (taken := self._taken.get(loose(line))) and taken.id != class_id:
             raise IntervalError(
                 f"The class name {quote(line)} repeats {quote(taken.name)}. "
                 "Give each class its own name, or merge the two."

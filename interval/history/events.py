@@ -192,6 +192,13 @@ class Undone(Event):
     target: int
 
 
+@dataclass(frozen=True, kw_only=True)
+class Withdrawn(Event):
+    """Texts were removed, and so these events about them no longer count."""
+
+    targets: list[int]
+
+
 Label = Labelled | Settled | Audited
 
 

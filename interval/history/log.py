@@ -37,9 +37,11 @@ class Log:
         with self._reading:
             sql = "SELECT id, at, kind, fields FROM events WHERE id > ? ORDER BY id"
             if rows := self._store.read(sql, self._state.last):
-                self._state = self._state.after(
-                    [_KINDS[kind](id=id_, at=at, **json.loads(f)) for id_, at, kind, f in rows]
-                )
+                with self._store.intact():
+                    said = [
+                        _KINDS[kind](id=id_, at=at, **json.loads(f)) for id_, at, kind, f in rows
+                    ]
+                self._state = self._state.after(said)
             return self._state
 
     @contextmanager

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, TypeVar
 
 from interval.errors import Conflict, NotFound, quote
@@ -26,6 +27,7 @@ class State:
     last: int = 0  # the id of the last event
     taught: tuple[int, float] = (0, 0)  # the id and time of the last that could change the model
     classes: Classes = field(default_factory=Classes)
+    withdrawn: int = 0  # the id of the last event that removed texts
     recipe: str = "default"
     point: ev.PointChosen = field(default_factory=ev.PointChosen)
     given: dict[int, ev.Answer] = field(default_factory=dict)  # answers not undone, by id
@@ -44,6 +46,12 @@ class State:
                 state.taught = (event.id, event.at)
             if isinstance(said, Vote):
                 changed.add(said.doc)
+            elif isinstance(said, ev.Withdrawn):
+                state.withdrawn, gone = said.id, set(said.targets)
+                standing = [*state.others.values(), *chain(*state.votes.values())]
+                for each in (each for each in standing if each.id in gone):
+                    state._count(each, False)
+                changed |= set(state.votes)
             elif isinstance(said, ev.RecipeChosen):
                 state.recipe = said.recipe
             elif isinstance(said, ev.PointChosen):

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from interval.errors import IntervalError, unknown
-from interval.features.entities import ENTITIES, PARTS_OF_SPEECH, WITHOUT_PIPELINE
+from interval.errors import IntervalError, quote, unknown
+from interval.features.entities import ENTITIES, PARTS_OF_SPEECH, findable
 from interval.project import Name, Project
 from interval.rules import And, Condition, Not, Or, Predicate, Rule, wording
 from interval.rules.language import uses
@@ -80,7 +80,7 @@ def forms(project: Project, with_columns: bool = True) -> list[Form]:
     settings, columns = now.settings, [c for c in now.corpus.columns or () if c not in texts]
     tags = {f"entity:{tag}": words for tag, words in ENTITIES.items()}
     tags |= {f"pos:{tag}": words for tag, words in PARTS_OF_SPEECH.items()}
-    tags = {tag: said for tag, said in tags.items() if settings.pipeline or tag in WITHOUT_PIPELINE}
+    tags = {tag: said for tag, said in tags.items() if tag in findable(settings.pipeline)}
     prompts = [f"prompt:{name}" for name in settings.templates]
 
     def said(term: Condition) -> str:
@@ -102,10 +102,27 @@ def forms(project: Project, with_columns: bool = True) -> list[Form]:
     ]
 
 
-def assemble(project: Project, parts: Sequence[Part], joint: Joint = "and") -> str:
+def as_text(parts: Sequence[Part], joint: Joint) -> str:
     """The text of the condition that a filled-in form stands for."""
-    known = [form.id for form in forms(project)]
     terms: list[Condition] = []
+    for part in parts:
+        if (
+            not re.fullmatch("ngram|starts|like|regex|contains|prompt:[^:]+", part.form)
+            and part.form not in _CELL_TESTS
+        ):
+            raise IntervalError(
+                f"Unknown form {quote(part.form)}. List the forms to see their ids."
+            )
+        predicate = _predicate(part.form, part.value, part.column)
+        terms.append(Not(predicate) if part.negated else predicate)
+    if not terms:
+        raise IntervalError("The rule has no parts. Give at least one, or give its text.")
+    return str(terms[0] if len(terms) == 1 else (And if joint == "and" else Or)(tuple(terms)))
+
+
+def assemble(project: Project, parts: Sequence[Part], joint: Joint = "and") -> str:
+    """The same, with its faults told in the form's own words."""
+    known = [form.id for form in forms(project)]
     for part in parts:
         if part.form not in known:
             raise unknown("form", part.form, known)
@@ -113,11 +130,7 @@ def assemble(project: Project, parts: Sequence[Part], joint: Joint = "and") -> s
             raise IntervalError("This kind of condition takes a single word. Try “mention”.")
         if part.form.startswith("column:") and not re.fullmatch(NUMBER, part.value.strip()):
             raise IntervalError("This kind of condition takes a number, such as 4 or 2.5.")
-        predicate = _predicate(part.form, part.value, part.column)
-        terms.append(Not(predicate) if part.negated else predicate)
-    if not terms:
-        raise IntervalError("The rule has no parts. Give at least one, or give its text.")
-    return str(terms[0] if len(terms) == 1 else (And if joint == "and" else Or)(tuple(terms)))
+    return as_text(parts, joint)
 
 
 def reads_columns(rule: str) -> bool:

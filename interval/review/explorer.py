@@ -36,6 +36,7 @@ class TextRow:
 
 @dataclass(frozen=True)
 class Found(Page[TextRow]):
+    rows: int  # `total` counts a repeated text once, and this each time
     partial: bool  # some texts could not be considered, since they are not indexed yet
     stale: bool  # the model has yet to learn the latest answers, or to see a text on this page
 
@@ -135,7 +136,13 @@ class Explorer:
             return _row(now, int(ids[at]), int(repeats[at]), overview, spans)
 
         found = Found.of(
-            np.lexsort((ids, rank[ids])), offset, limit, row, partial=partial, stale=False
+            np.lexsort((ids, rank[ids])),
+            offset,
+            limit,
+            row,
+            rows=int(kept.sum()),
+            partial=partial,
+            stale=False,
         )
         unseen = any(each.predicted is None for each in found.items)
         return replace(found, stale=expected and (not trained or trained.stale or unseen))

@@ -1,6 +1,5 @@
 """A file as it would be imported, for someone to check first."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +7,10 @@ from typing import Any
 
 from interval import files, limits
 from interval.corpus.incoming import Incoming
-from interval.files.table import as_text
+from interval.files.cells import as_text
+from interval.project import Project
+from interval.teaching import batches
+from interval.text.markup import visible
 
 _ROWS, _CHARACTERS = 5, 200
 
@@ -20,10 +22,12 @@ class FilePreview:
     sample: list[list[str]]  # the first rows, with long cells cut
     text_columns: list[str]  # empty if it is not clear which hold the texts
     classes: list[str]  # those in the label column, or else among the guesses
+    notes: list[str]  # what would not be taken as written
+    repeated: bool  # the project has these very texts already
 
 
 def _cut(cell: object) -> str:
-    text = as_text(cell)
+    text = visible(as_text(cell))
     return text if len(text) <= _CHARACTERS else f"{text[:_CHARACTERS]}…"
 
 
@@ -31,16 +35,29 @@ def preview_file(
     file: Path,
     text_column: list[str] | None,
     label_column: str | None,
-    prefer: Sequence[str],
+    project: Project | None,
     guess_column: str | None = None,
     **reading: Any,
 ) -> FilePreview:
     hints = [*(text_column or ()), *filter(None, [label_column, guess_column])]
-    table, chosen, classes = files.read_table(file, hints=hints, **reading), [], []
+    table = files.read_table(file, hints=hints, **reading)
+    prefer = project.store.get("text_columns") if project else []
+    chosen, classes, notes, repeats = [], [], [], []
     with suppress(files.AmbiguousColumn):
         incoming = Incoming.read(table, text_column, label_column, None, prefer, guess_column)
-        chosen, classes = incoming.text_columns, incoming.class_names()
+        known = project.log.state().classes if project else None
+        labels, guesses = incoming.classified(
+            known.name_of if known else None, known.names if known else []
+        )
+        chosen, classes, notes = (
+            incoming.text_columns,
+            labels.classes or guesses.classes,
+            labels.notes,
+        )
+        repeats = batches.repeated(project.store, incoming.texts) if project else []
     remedy = "Check that this column holds the labels."
     limits.check("The label column", len(classes), limits.CLASSES, "classes", remedy)
-    sample = [list(map(_cut, row)) for row in table.rows[:_ROWS]]
-    return FilePreview(len(table), table.columns, sample, chosen, classes)
+    sample = [list(map(_cut, row)) for row in table.frame.head(_ROWS).rows()]
+    return FilePreview(
+        len(table), table.columns, sample, chosen, classes, repeats + notes, bool(repeats)
+    )

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from interval.corpus.texts import Texts
-from interval.corpus.words import located_words, words
+from interval.text.words import located_words, words
 
 _ACCENTS = re.compile("[\u0300-\u036f\u0653-\u0655]")  # the last three sit on the Arabic alef
 _TERM = re.compile(r'["“„]([^"“”]+)["“”]|(\S+)')

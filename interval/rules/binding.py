@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from interval.corpus.texts import Corpus, Texts
-from interval.corpus.words import words
 from interval.rules import matching
 from interval.rules.language import And, Condition, Not, Predicate, Rule, columns_of, uses
+from interval.text.words import words
 
 
 def can_bind(condition: Condition) -> bool:

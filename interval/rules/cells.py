@@ -7,9 +7,9 @@ from decimal import Decimal
 
 import numpy as np
 
-from interval.corpus.words import loose
 from interval.errors import IntervalError, quote
 from interval.rules.language import Predicate
+from interval.text.folding import loose
 
 SIGNS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _PLAIN = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?|inf|infinity)")

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 
-from interval.corpus.words import fold, loose, words
+from interval.text.folding import fold, loose
+from interval.text.words import words
 
 NAME = r"[^\W\d]\w*"
 # How many arguments each predicate takes, and which of them are names rather than quoted text.

@@ -7,13 +7,14 @@ import numpy as np
 
 from interval.corpus.bag import Bag
 from interval.corpus.texts import Corpus, Texts
-from interval.corpus.words import fold, words
 from interval.errors import quote, unknown
-from interval.features.entities import WITHOUT_PIPELINE
+from interval.features.entities import findable
 from interval.features.pool import Pool
 from interval.features.settings import Settings
 from interval.rules import cells, patterns
 from interval.rules.language import And, Condition, Not, Or, Predicate, predicates, uses
+from interval.text.folding import fold
+from interval.text.words import words
 
 # The rows that Python labelling functions voted on, by function name and outcome.
 Votes = Mapping[tuple[str, ...], Sequence[int]]
@@ -40,11 +41,12 @@ def faults(condition: Condition, settings: Settings, votes: Votes) -> str:
             found.append(str(unknown("template", p.args[0], settings.templates)))
         elif p.kind == "function" and p.args not in votes:
             found.append(f"No Python function has voted as {p}. Add it from Python first.")
-        elif p.kind in ("entity", "pos") and not (
-            settings.pipeline or f"{p.kind}:{p.args[0]}" in WITHOUT_PIPELINE
+        elif p.kind in ("entity", "pos") and f"{p.kind}:{p.args[0]}" not in findable(
+            settings.pipeline
         ):
             found.append(
-                f"{quote(str(p))} needs a trained spaCy pipeline, and this project has none. "
+                f"{quote(str(p))} needs a trained spaCy pipeline that finds it, and this project "
+                f"has {settings.pipeline or 'none'}. "
                 "Use ngram, or name one with 'interval configure --pipeline'."
             )
     return " ".join(found)
@@ -107,7 +109,7 @@ def _mask(docs: np.ndarray, among: Sized) -> np.ndarray:
 def _search(regexes: Iterable[Predicate], among: Texts) -> list[np.ndarray]:
     if not (sought := [p.args[0] for p in regexes]):
         return []
-    texts = among.memo("utf-8", lambda: [patterns.normal(t).encode() for t in among.texts])
+    texts = among.memo("searched", lambda: list(map(patterns.searched_form, among.texts)))
     return [np.array(docs, np.int32) for docs in patterns.search_all(sought, texts)]
 
 

@@ -5,7 +5,6 @@ from functools import cache, lru_cache
 from typing import Any
 
 from interval import limits
-from interval.corpus.words import words
 from interval.errors import IntervalError, quote, unknown
 from interval.features.entities import ENTITIES, PARTS_OF_SPEECH
 from interval.rules.language import (
@@ -20,6 +19,7 @@ from interval.rules.language import (
     unquoted,
 )
 from interval.rules.patterns import compile_pattern
+from interval.text.words import words
 
 NUMBER = r"-?[0-9]+(?:[.][0-9]+)?"
 _STRING = r""""(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\[\s\S])*'|“[^”]*”"""

@@ -1,16 +1,17 @@
 """Rules for people: in plain words, and with their evidence marked in a text."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from interval.corpus.texts import Texts
-from interval.corpus.words import located_words, words
 from interval.features.entities import ENTITIES, PARTS_OF_SPEECH
 from interval.features.pool import Pool
 from interval.features.templates import Template
 from interval.rules import patterns
 from interval.rules.language import And, Condition, Not, Predicate, predicates
+from interval.text.words import located_words, words
 
 # A run of text, and whether it is stressed (in a rule) or is evidence (in a matching text).
 Segment = tuple[str, bool]
@@ -24,6 +25,7 @@ _READS = {
     "pos": "contain {word}",
     "function": "are picked by the function {word}",
 }
+_JOINING = re.compile(r"(?i)\s(?:or|and)\s|,\s")  # such a phrase would read like several
 _SIGNS: dict[str | None, str] = {">": "over ", ">=": "at least ", "<": "under ", "<=": "at most "}
 
 
@@ -42,6 +44,8 @@ def describe(condition: Condition, templates: Mapping[str, Template]) -> list[Se
         else:
             reads = _READS[kind]
             word = {"entity": ENTITIES, "pos": PARTS_OF_SPEECH}.get(kind, {}).get(word, word)
+        if kind in ("ngram", "starts") and _JOINING.search(word):
+            word = f"the exact words “{word}”"
         before, after = reads.split("{word}")
         return [
             segment for segment in [(before, False), (word, True), (after, False)] if segment[0]
@@ -87,9 +91,7 @@ def _spans(predicate: Predicate, among: Texts, doc: int) -> Iterator[tuple[int, 
             if found[at : at + len(wanted)] == wanted:
                 yield located[at][1], located[at + len(wanted) - 1][2]
     elif kind == "regex":
-        # The first match alone: finding every one can take quadratic time.
-        if hit := patterns.compile_pattern(predicate.args[0]).search(text):
-            yield hit.span()
+        yield from filter(None, [patterns.first_span(predicate.args[0], text)])
     elif kind in ("entity", "pos") and isinstance(among, Pool):
         tags = among.bag(kind)
         found_at = np.flatnonzero(tags[doc] == tags.numbers.get(f"{kind}:{predicate.args[0]}"))

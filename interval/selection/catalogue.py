@@ -8,7 +8,6 @@ from scipy import sparse
 
 from interval import tuning
 from interval.corpus.bag import Bag
-from interval.corpus.words import phrase, words
 from interval.features.entities import ENTITIES
 from interval.features.pool import Pool
 from interval.rules import Predicate
@@ -16,6 +15,7 @@ from interval.selection.phrases import Phrase, is_telling, whole_terms
 from interval.teachers.space import Space
 from interval.teachers.views import unit
 from interval.teachers.working import WorkingSet
+from interval.text.words import phrase, words
 
 _WORDED = ("ngram", "starts")
 _BITS = 20  # for each word of an n-gram's code

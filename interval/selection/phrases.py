@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from interval import tuning
-from interval.corpus.words import function_words
+from interval.text.words import function_words
 
 Phrase = tuple[str, ...]
 _JOINERS = ("'", "-", ".", "/", "&", "_")  # marks that may stand inside a word

@@ -14,7 +14,8 @@ from interval.errors import Conflict, IntervalError, Unavailable, quote
 FILE = "project.db"
 FORMAT = 2  # the last step in migrations.py
 APPLICATION_ID = 0x494E5456  # "INTV"
-_PRAGMAS = ("foreign_keys = ON", "synchronous = FULL", "trusted_schema = OFF")
+# On macOS, only fullfsync gets past the drive's own cache.
+_PRAGMAS = ("foreign_keys = ON", "synchronous = FULL", "fullfsync = ON", "trusted_schema = OFF")
 
 
 def require_plain_target(path: Path) -> Path:
@@ -113,7 +114,18 @@ class Store:
 
     def get(self, key: str, default: Any = None) -> Any:
         found = self.read("SELECT value FROM meta WHERE key = ?", key)
-        return json.loads(found[0][0]) if found else default
+        with self.intact():
+            return json.loads(found[0][0]) if found else default
+
+    @contextmanager
+    def intact(self) -> Iterator[None]:
+        """Around code that makes sense of what was read."""
+        try:
+            yield
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise IntervalError(
+                f"{quote(str(self.file))} is damaged ({quote(error)}). Restore a backup."
+            ) from error
 
     def set(self, **values: Any) -> None:
         pairs = [(key, json.dumps(value)) for key, value in values.items()]

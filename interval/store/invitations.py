@@ -47,11 +47,22 @@ class Invitations:
     def newest_first(self) -> list[Invitation]:
         return [Invitation(*row) for row in self._store.read(f"{_SELECT} ORDER BY id DESC")]
 
-    def revoke(self, invitation_id: int) -> None:
-        """Shut the token out and return its open query to the queue. The answers stay."""
+    def _find(self, invitation_id: int) -> Invitation:
         found = next((each for each in self.newest_first() if each.id == invitation_id), None)
         if found is None:
             raise NotFound(f"There is no invitation {quote(invitation_id)}. List them to see ids.")
+        return found
+
+    def reissue(self, invitation_id: int) -> tuple[Invitation, str]:
+        """A new token for the same session, even if it was revoked. The old one stops working."""
+        found, token = self._find(invitation_id), secrets.token_urlsafe(24)
+        sql = "UPDATE invitations SET token_hash = ?, revoked = NULL WHERE id = ?"
+        self._store.write(sql, _hash(token), found.id)
+        return found._replace(revoked=None), token
+
+    def revoke(self, invitation_id: int) -> None:
+        """Shut the token out and return its open query to the queue. The answers stay."""
+        found = self._find(invitation_id)
         with self._store.writing():
             sql = "UPDATE invitations SET revoked = coalesce(revoked, ?) WHERE id = ?"
             self._store.write(sql, time.time(), found.id)

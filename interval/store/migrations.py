@@ -4,11 +4,15 @@ import json
 import re
 import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from sqlite_utils import Database, Migrations
 
+from interval.errors import TooLarge
 from interval.store.database import APPLICATION_ID
+from interval.store.rows import identity
+from interval.text.markup import visible
 
 migrations = Migrations("interval")
 
@@ -117,11 +121,18 @@ def _switched_back_on(events: list[_Event]) -> Iterator[_Event]:
 
 @migrations()
 def format_2(db: Database) -> None:
-    """The log's loose columns become typed events, and functions vote on rows instead of docs."""
+    """The log's loose columns become typed events, functions vote on rows instead of docs, and a
+    doc is the visible text. Its markup stays in the cells."""
     events = list(_typed(list(db.query("SELECT * FROM log ORDER BY id"))))
     sql = "SELECT id FROM rows WHERE doc IN (SELECT value FROM json_each(?)) ORDER BY id"
     for votes in (fields["votes"] for *_, fields in events if "votes" in fields):
         votes |= {c: [row for (row,) in db.execute(sql, [str(docs)])] for c, docs in votes.items()}
+    for doc, text in db.execute("SELECT id, text FROM docs WHERE text GLOB '*[<;]*'").fetchall():
+        with suppress(TooLarge):
+            shown = visible(text)
+            db.execute(
+                "UPDATE docs SET identity = ?, text = ? WHERE id = ?", [identity(shown), shown, doc]
+            )
     for statement in _SECOND:
         db.execute(statement)
     rows = [(*event[:3], json.dumps(event[3])) for event in [*events, *_switched_back_on(events)]]

@@ -1,13 +1,13 @@
 """The imported rows with their cells, and the distinct texts among them."""
 
 import hashlib
-import json
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from interval.store.cells import decode, encode
 from interval.store.database import Store
 
 
@@ -43,19 +43,32 @@ def add_rows(store: Store, texts: Sequence[str], cells: Iterable[Sequence[Any]])
     with store.writing():
         known = dict(store.read("SELECT identity, id FROM docs"))
         fresh = [pair for pair in _by_identity(keys, texts).items() if pair[0] not in known]
-        numbered = [(doc, key, text) for doc, (key, text) in enumerate(fresh, len(known))]
+        numbered = [(doc, key, text) for doc, (key, text) in enumerate(fresh, count_docs(store))]
         store.write_many("INSERT INTO docs VALUES (?, ?, ?)", numbered)
         known.update((key, doc) for doc, key, _ in numbered)
         docs, first = [known[key] for key in keys], count_rows(store)
         store.write_many("INSERT INTO rows VALUES (?, ?)", enumerate(docs, first))
-        store.write_many(
-            "INSERT INTO cells VALUES (?, ?)", enumerate(map(json.dumps, cells), first)
-        )
+        store.write_many("INSERT INTO cells VALUES (?, ?)", enumerate(map(encode, cells), first))
     return docs
 
 
 def count_rows(store: Store) -> int:
     return store.read("SELECT coalesce(max(id) + 1, 0) FROM rows")[0][0]
+
+
+def count_docs(store: Store) -> int:
+    return store.read("SELECT coalesce(max(id) + 1, 0) FROM docs")[0][0]
+
+
+def truncate(store: Store, rows: int, docs: int) -> None:
+    """Keep only the first so many."""
+    with store.writing():
+        store.write("DELETE FROM cells WHERE id >= ?", rows)
+        store.write("DELETE FROM rows WHERE id >= ?", rows)
+        # Without this, checking that no row has a doc would read all rows once for each.
+        store.write("CREATE INDEX rows_by_doc ON rows (doc)")
+        store.write("DELETE FROM docs WHERE id >= ?", docs)
+        store.write("DROP INDEX rows_by_doc")
 
 
 def read_column(store: Store, rows: int, at: int) -> list[Any]:
@@ -70,4 +83,4 @@ def read_cells(store: Store, rows: int, batch: int = 20_000) -> Iterator[list[li
         found = store.read(
             "SELECT json FROM cells WHERE id >= ? AND id < ? ORDER BY id", start, stop
         )
-        yield json.loads(f"[{','.join(cells for (cells,) in found)}]")
+        yield decode(f"[{','.join(cells for (cells,) in found)}]")

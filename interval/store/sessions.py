@@ -73,6 +73,13 @@ def get_query(store: Store, session: int, query: int) -> QueryRow:
     raise NotFound(f"This session has no query {quote(query)}. Ask it for its next query.")
 
 
+def withdraw_queries(store: Store, first_doc: int) -> None:
+    """Those about docs from this one on, which are being removed. Their ids are not used again."""
+    gone = "SELECT queries.id FROM queries, json_each(docs) WHERE value >= ?"
+    store.write(f"UPDATE sessions SET current = NULL WHERE current IN ({gone})", first_doc)
+    store.write(f"UPDATE queries SET kind = 'gone', docs = '[]' WHERE id IN ({gone})", first_doc)
+
+
 def show(store: Store, session: int, query: int | None) -> None:
     """Put a query on show, which reserves it, or take it off."""
     sql = (

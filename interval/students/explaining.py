@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from scipy.special import logsumexp
 
-from interval.corpus.words import located_words
 from interval.rules import Rule, binding, wording
 from interval.rules.wording import Segment
 from interval.students.model import Model
+from interval.text.words import located_words
 
 _LIKELIEST, _SHOWN, _LEAST_WEIGHT = 5, 6, 0.05
 # Leaving a word out takes a pass over the text, so a long one gets fewer: all read about so much.

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import zipfile
 import zlib
 from dataclasses import asdict
 from pathlib import Path
@@ -15,7 +16,7 @@ from safetensors.numpy import save as save_arrays
 
 from interval.errors import IntervalError, NotFound, quote
 from interval.features import hub
-from interval.features.encoder import Encoder
+from interval.features.encoder import Encoder, PlainEncoder, open_encoder
 from interval.rules import Rule, binding, parse_rule
 from interval.students.head import Head
 from interval.students.model import Model, Said
@@ -24,7 +25,7 @@ from interval.students.tokens import Vocabulary
 
 FORMAT = 2
 MANIFEST, HEAD, WORDS, ENCODER = "model.json", "head.safetensors", "words.json", "encoder"
-RULES = "rules.json"  # since format 2
+RULES, CARD, ONNX = "rules.json", "README.md", "onnx"
 _NAME = "interval-model"
 
 
@@ -45,14 +46,46 @@ def _as_data(said: Said) -> dict[str, Any]:
     return rules | {"labels": said.labels}
 
 
-def _read_said(path: Path, manifest: dict[str, Any]) -> Said:
-    if manifest["format"] < 2:
-        return Said()
-    if zlib.crc32(saved := (path / RULES).read_bytes()) != manifest["rules_crc32"]:
-        raise ValueError("its rules are not those that were saved")
-    data = json.loads(saved)
+def _read_said(path: Path) -> Said:
+    data = json.loads((path / RULES).read_bytes())
     first, second = ([parse_rule(r["rule"]) for r in data[name]] for name in ("binding", "guiding"))
     return Said(first, second, data["labels"])
+
+
+def _checksum(file: Path) -> int:
+    total = 0
+    with file.open("rb") as opened:
+        if file.suffix == ".json":  # git may change their line ends
+            return zlib.crc32(opened.read().replace(b"\r\n", b"\n"))
+        while block := opened.read(1 << 20):
+            total = zlib.crc32(block, total)
+    return total
+
+
+def _own_checksum(manifest: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps(manifest | {"crc32": 0}, sort_keys=True).encode())
+
+
+def seal(folder: Path, manifest: dict[str, Any] | None = None) -> None:
+    """Write the manifest, with a checksum of itself and of every other file but the card."""
+    manifest = manifest or json.loads((folder / MANIFEST).read_bytes())
+    files = {f.relative_to(folder).as_posix(): f for f in sorted(folder.rglob("*")) if f.is_file()}
+    manifest["files"] = {n: _checksum(f) for n, f in files.items() if n not in (MANIFEST, CARD)}
+    manifest["crc32"] = _own_checksum(manifest)
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1), "utf-8")
+
+
+def _verify(path: Path, manifest: dict[str, Any]) -> None:
+    if "head_crc32" in manifest:  # from before every file had one
+        sums = {HEAD: manifest["head_crc32"]}
+    elif manifest["crc32"] == _own_checksum(manifest):
+        sums = manifest["files"]
+    else:
+        raise ValueError(f"{MANIFEST} was changed")
+    for name, saved in sums.items():
+        moved_out = name.startswith(f"{ONNX}/") and not (path / name).exists()
+        if not moved_out and not ((path / name).is_file() and _checksum(path / name) == saved):
+            raise ValueError(f"{name} is not what was saved")
 
 
 def save(model: Model, folder: Path, with_encoder: bool = True) -> None:
@@ -60,24 +93,22 @@ def save(model: Model, folder: Path, with_encoder: bool = True) -> None:
     arrays = {
         name: np.ascontiguousarray(getattr(model.head, name)) for name in Head.__annotations__
     }
-    (folder / HEAD).write_bytes(head := save_arrays(arrays))
+    (folder / HEAD).write_bytes(save_arrays(arrays))
     reader = model.reader
     if isinstance(reader, Vocabulary):
         (folder / WORDS).write_text(json.dumps(reader.words), "utf-8")
     elif with_encoder:
         copy_encoder(reader.folder, folder / ENCODER)
-    (folder / RULES).write_bytes(said := json.dumps(_as_data(model.said), indent=1).encode())
+    (folder / RULES).write_bytes(json.dumps(_as_data(model.said), indent=1).encode())
     manifest = {
         "type": _NAME,
         "format": FORMAT,
-        "head_crc32": zlib.crc32(head),
-        "rules_crc32": zlib.crc32(said),
         "classes": model.classes,
         "text_columns": model.text_columns,
         "operating_point": asdict(model.point),
         "prefix": reader.prefix if isinstance(reader, Encoder) else None,
     }
-    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1), "utf-8")
+    seal(folder, manifest)
 
 
 def is_model(folder: Path) -> bool:
@@ -88,7 +119,10 @@ def load(folder: str | os.PathLike[str], encoder: Encoder | None = None) -> Mode
     """An exported model. `encoder` stands in for one that was not saved with it."""
     path, shown = Path(folder), quote(str(folder))
     if not (path / MANIFEST).is_file():
-        raise NotFound(f"There is no model in {shown}. Make one with 'interval export --model'.")
+        remedy = "Make one with 'interval export --model'."
+        if zipfile.is_zipfile(path) or is_model(path / "model"):
+            remedy = "Unzip the download, and name the folder 'model' that is inside it."
+        raise NotFound(f"There is no model in {shown}. {remedy}")
     try:
         manifest = json.loads((path / MANIFEST).read_bytes())
         if manifest["format"] > FORMAT:
@@ -96,17 +130,17 @@ def load(folder: str | os.PathLike[str], encoder: Encoder | None = None) -> Mode
                 f"{shown} has model format {manifest['format']}, and this INTERVAL reads up to "
                 f"{FORMAT}. Upgrade interval-teach."
             )
-        head = Head(**load_arrays(saved := (path / HEAD).read_bytes()))
-        if (zlib.crc32(saved), len(head.bias)) != (
-            manifest["head_crc32"],
-            len(manifest["classes"]),
-        ):
-            raise ValueError("its weights are not those that were saved")
+        _verify(path, manifest)
+        head, first = Head(**load_arrays((path / HEAD).read_bytes())), manifest["format"] == 1
+        if len(head.bias) != len(manifest["classes"]):
+            raise ValueError("its weights are not those of its classes")
         if manifest["prefix"] is None:
             reader: Encoder | Vocabulary = Vocabulary(json.loads((path / WORDS).read_bytes()))
         else:
-            reader = encoder or Encoder(path / ENCODER, manifest["prefix"])
-        said = _read_said(path, manifest)
+            # Format 1 took every encoder for a plain one, and its students learned from that.
+            opener = PlainEncoder if first else open_encoder
+            reader = encoder or opener(path.absolute() / ENCODER, manifest["prefix"])
+        said = Said() if first else _read_said(path)
         point = OperatingPoint(**manifest.get("operating_point", {}))
         return Model(manifest["classes"], head, reader, said, manifest["text_columns"], point)
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:

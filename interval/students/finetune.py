@@ -24,7 +24,7 @@ def finetune(pool: Pool, evidence: Evidence, belief: Belief, folder: Path) -> He
     """
     import torch
 
-    from interval.features.transformer import best_device, load
+    from interval.features.transformer import best_device
 
     head = train_head(pool, evidence, belief)
     docs, targets, weights = lessons(pool, evidence, belief)
@@ -35,9 +35,11 @@ def finetune(pool: Pool, evidence: Evidence, belief: Belief, folder: Path) -> He
     batches = _batches(np.diff(tokens.offsets), weights, np.random.default_rng(evidence.seed))
 
     device, encoder = best_device(), pool.encoder
-    model = load(encoder.folder).to(device)
+    model = encoder.in_torch().to(device)
     # Most of a small encoder's weights are its vocabulary, of which a pool uses little.
-    model.get_input_embeddings().requires_grad_(False)
+    for module in model.modules():
+        if isinstance(module, torch.nn.Embedding) and module.num_embeddings > 10_000:
+            module.requires_grad_(False)
     dense = torch.tensor(head.dense, device=device, requires_grad=True)
     groups = [{"params": model.parameters()}, {"params": [dense], "lr": 100 * tuning.FINETUNE_RATE}]
     optimiser = torch.optim.AdamW(groups, tuning.FINETUNE_RATE)
@@ -45,17 +47,16 @@ def finetune(pool: Pool, evidence: Evidence, belief: Belief, folder: Path) -> He
         optimiser, lambda step: min((step + 1) / 10, 1) * (1 - step / (len(batches) + 1))
     )
     for batch in batches:
-        rectangle = padded([tokens[at].tolist() for at in batch], model.config.pad_token_id or 0)
+        rectangle = padded([tokens[at].tolist() for at in batch], encoder.pad)
         arrays = (*rectangle, rest[batch], targets[batch] * weights[batch, None])
         ids, mask, offset, wanted = (torch.from_numpy(array).to(device) for array in arrays)
-        hidden = model(input_ids=ids, attention_mask=mask).last_hidden_state
-        scores = encoder.pool(hidden, mask.float()) @ dense + offset
+        scores = model(ids, mask) @ dense + offset
         optimiser.zero_grad()
         (-(wanted * scores.log_softmax(1)).sum() * len(batches) / len(docs)).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
         schedule.step()
-    model.save_pretrained(folder)
+    model.save(folder)
     return replace(head, dense=dense.detach().cpu().numpy())
 
 

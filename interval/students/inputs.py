@@ -6,6 +6,8 @@ from typing import Any
 from interval import files
 from interval.corpus.texts import Corpus
 from interval.errors import IntervalError, quote
+from interval.files.cells import encodable
+from interval.text.markup import visible
 
 
 def as_corpus(given: Any, text_columns: Sequence[str]) -> Corpus:
@@ -30,9 +32,7 @@ def as_corpus(given: Any, text_columns: Sequence[str]) -> Corpus:
     for position, text in enumerate(texts):
         if not isinstance(text, str):
             raise IntervalError(f"Item {position} is {quote(text)}, not a text. Pass strings only.")
-        if not text.isascii():  # half of a cut emoji is no character, and tokenizers refuse it
-            texts[position] = text.encode(errors="replace").decode()
-    return Corpus(texts)
+    return Corpus([visible(encodable(text)) for text in texts])
 
 
 def with_columns(corpus: Corpus, columns: Mapping[str, Sequence[Any]] | None) -> Corpus:
@@ -40,6 +40,4 @@ def with_columns(corpus: Corpus, columns: Mapping[str, Sequence[Any]] | None) ->
         return corpus
     if short := [name for name, cells in columns.items() if len(cells) != len(corpus)]:
         raise IntervalError(f"The column {quote(short[0])} needs one cell for each text.")
-    return Corpus.of(
-        files.Table([], [[] for _ in corpus.texts]).with_columns(columns), corpus.texts
-    )
+    return Corpus.of(files.Table([], []).with_columns(columns), corpus.texts)

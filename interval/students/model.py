@@ -9,13 +9,13 @@ import numpy as np
 from interval.corpus.bag import Bag
 from interval.corpus.texts import Corpus
 from interval.errors import quote
-from interval.features.encoder import Encoder
-from interval.features.pool import Encoded
+from interval.features.encoder import Encoded, Encoder
 from interval.rules import Rule, binding
 from interval.rules.language import columns_of
 from interval.store.rows import identity
 from interval.students.head import Head
 from interval.students.inputs import as_corpus, with_columns
+from interval.students.labels import Labels
 from interval.students.operating import OperatingPoint
 from interval.students.tokens import Vocabulary
 from interval.task import ONE_CLASS
@@ -85,9 +85,9 @@ class Model:
     def __repr__(self) -> str:
         return f"<interval.Model of {quote(self.classes_.tolist())}>"
 
-    def predict(self, texts: Any) -> list[str]:
+    def predict(self, texts: Any) -> Labels:
         """Takes texts, or a frame with the texts and the `columns` that the rules read."""
-        return self.decide(texts, with_probs=False).labels.tolist()
+        return Labels(self.decide(texts, with_probs=False).labels)
 
     def predict_proba(self, texts: Any) -> np.ndarray:
         """Texts × classes."""
@@ -127,9 +127,10 @@ class Model:
         unique, inverse = np.unique(docs[free], return_inverse=True)
         for start in range(0, len(unique), BATCH):
             batch, inside = unique[start : start + BATCH], inverse // BATCH == start // BATCH
-            read = encoded(batch) if encoded else self._encode([corpus.texts[doc] for doc in batch])
+            texts = [corpus.texts[doc] for doc in batch]
+            read = encoded(batch) if encoded else self.reader.read(texts)
             own = self.task.probabilities(
-                self._logits(*read, recheck)[:, self._order].astype(float)
+                self._logits(texts, *read, recheck)[:, self._order].astype(float)
             )
             own = own[inverse[inside] - start]
             best[free[inside]], confidence[free[inside]] = self.task.decision(own, self._factors)
@@ -158,19 +159,15 @@ class Model:
 
     def scores(self, texts: Sequence[str]) -> np.ndarray:
         """The student's own scores, texts × `classes_`, whatever rules and labels say."""
-        return self._logits(*self._encode(texts), 0)[:, self._order]
+        return self._logits(texts, *self.reader.read(texts), 0)[:, self._order]
 
-    def _encode(self, texts: Sequence[str]) -> Encoded:
-        tokens = self.reader.pieces(texts)
-        if isinstance(self.reader, Vocabulary):
-            return tokens, np.zeros((len(tokens), 0), np.float32)
-        return tokens, self.reader.embed_pieces(tokens.rows())
-
-    def _logits(self, tokens: Bag, embedding: np.ndarray, recheck: int | None) -> np.ndarray:
+    def _logits(
+        self, texts: Sequence[str], tokens: Bag, embedding: np.ndarray, recheck: int | None
+    ) -> np.ndarray:
         logits = self.head.logits(tokens, embedding)
         rechecking = isinstance(self.reader, Encoder) and recheck != 0
         if rechecking and len(close := self._close_calls(logits)[:recheck]):
-            exact = self.reader.embed_pieces([tokens[at] for at in close], exact=True)  # type: ignore[union-attr]
+            exact = self.reader.embed([texts[at] for at in close], tokens.take(close), exact=True)  # type: ignore[union-attr]
             logits[close] += (exact - embedding[close]) @ self.head.dense
         return logits
 
@@ -186,13 +183,14 @@ class Model:
 
     # scikit-learn's protocol, spelled out because importing its base classes takes two seconds.
 
-    def fit(self, texts: Any = None, labels: Any = None) -> "Model":
+    def fit(self, texts: Any = None, labels: Any = None, sample_weight: Any = None) -> "Model":
         """Learns nothing: like scikit-learn's FrozenEstimator, the model is already trained."""
         return self
 
-    def score(self, texts: Any, labels: Any) -> float:
+    def score(self, texts: Any, labels: Any, sample_weight: Any = None) -> float:
         """Accuracy."""
-        return float(np.mean(np.array(self.predict(texts), object) == np.array(labels, object)))
+        right = np.array(self.predict(texts), object) == np.array(list(map(str, labels)), object)
+        return float(np.average(right, weights=sample_weight))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {}

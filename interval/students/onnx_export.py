@@ -5,13 +5,13 @@ import warnings
 from pathlib import Path
 
 import torch
-from tokenizers import Tokenizer
+from tokenizers import Regex, Tokenizer, normalizers
 
 from interval.errors import IntervalError
-from interval.features import transformer
 from interval.features.encoder import Encoder
 from interval.features.terms import PAIR_STRIDE
 from interval.students.model import Model
+from interval.text.markup import APPROXIMATION
 
 
 class _Graph(torch.nn.Module):
@@ -22,7 +22,7 @@ class _Graph(torch.nn.Module):
         head, order = model.head, [model.classes.index(name) for name in model.classes_]
         self.reader = model.reader
         if isinstance(self.reader, Encoder):
-            self.body = transformer.load(self.reader.folder)
+            self.body = self.reader.in_torch()
         self.dense, self.bias = torch.tensor(head.dense[:, order]), torch.tensor(head.bias[order])
         # One more entry, of no weight, stands for padding and for every unknown term.
         self.unknown = len(head.codes)
@@ -48,8 +48,7 @@ class _Graph(torch.nn.Module):
         weights = weights / (weights.square().sum(1, keepdim=True) + 1e-12).sqrt()
         logits = (weights[:, :, None] * self.terms[columns]).sum(1) + self.bias
         if isinstance(self.reader, Encoder):
-            hidden = self.body(input_ids=ids, attention_mask=mask).last_hidden_state
-            logits = logits + self.reader.pool(hidden, mask.float()) @ self.dense
+            logits = logits + self.body(ids, mask) @ self.dense
         return logits.softmax(1)
 
 
@@ -61,6 +60,8 @@ def save_onnx(model: Model, folder: Path) -> None:
         raise IntervalError("ONNX export needs the onnx extra. Run: pip install onnx") from None
     folder.mkdir()
     tokenizer = Tokenizer.from_str(model.reader.tokenizer.to_str())
+    unmarking = [normalizers.Replace(Regex(pattern), new) for pattern, new in APPROXIMATION]
+    tokenizer.normalizer = normalizers.Sequence([*unmarking, tokenizer.normalizer])
     tokenizer.enable_padding(pad_id=model.reader.pad)
     tokenizer.save(str(folder / "tokenizer.json"))
     file, ids = str(folder / "model.onnx"), torch.tensor([[5, 6, 7, 8], [5, 6, 7, 0]])
@@ -76,6 +77,6 @@ def save_onnx(model: Model, folder: Path) -> None:
             dynamic_axes={"input_ids": axes, "attention_mask": axes, "probabilities": {0: "texts"}},
             opset_version=17,
         )
-    graph = onnx.load(file)
+    graph = onnx.load(file, load_external_data=False)  # over 2 GB, the weights lie beside it
     onnx.helper.set_model_props(graph, {"classes": json.dumps(model.classes_.tolist())})
     onnx.save(graph, file)

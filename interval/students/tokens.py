@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from interval.corpus.bag import Bag
-from interval.corpus.words import TAG
 
 # Simpler than the rules' words, so that polars here and a tokenizer beside ONNX split alike.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
@@ -20,7 +19,7 @@ def _split(texts: Sequence[str]) -> Any:
     import polars as pl
 
     normal = [text if text.isascii() else unicodedata.normalize("NFKC", text) for text in texts]
-    column = pl.col("text").str.replace_all(TAG, " ").str.to_lowercase()
+    column = pl.col("text").str.to_lowercase()
     return pl.DataFrame({"text": normal}, {"text": pl.String}).select(column.str.extract_all(_WORD))
 
 
@@ -48,6 +47,10 @@ class Vocabulary:
         ids = words.cast(self._type, strict=False).to_physical().fill_null(0).to_numpy()
         return Bag(ids.astype(np.int32), np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]))
 
+    def read(self, texts: Sequence[str]) -> tuple[Bag, np.ndarray]:
+        """As an encoder would, but with vectors of no width."""
+        return self.pieces(texts), np.zeros((len(texts), 0), np.float32)
+
     @property
     def tokenizer(self) -> Any:
         """The same splitting, for use beside an ONNX export."""
@@ -55,8 +58,10 @@ class Vocabulary:
 
         numbers = {word: number for number, word in enumerate(self.words)}
         tokenizer = Tokenizer(models.WordLevel(numbers, _UNKNOWN))
+        # Its Lowercase goes a letter at a time, and so would miss Greek's final sigma.
+        sigma = Regex(r"\p{Cased}\p{Case_Ignorable}*\KΣ(?!\p{Case_Ignorable}*\p{Cased})")
         tokenizer.normalizer = normalizers.Sequence(
-            [normalizers.NFKC(), normalizers.Replace(Regex(TAG), " "), normalizers.Lowercase()]
+            [normalizers.NFKC(), normalizers.Replace(sigma, "ς"), normalizers.Lowercase()]
         )
         tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(_WORD), "removed", invert=True)
         return tokenizer

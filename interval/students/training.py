@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from interval import tuning
-from interval.features.pool import Encoded, Pool
+from interval.features.encoder import Encoded
+from interval.features.pool import Pool
 from interval.features.terms import term_matrix, vocabulary
 from interval.students import calibration
 from interval.students.head import Head

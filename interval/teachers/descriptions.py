@@ -12,7 +12,6 @@ import numpy as np
 from scipy import sparse
 
 from interval import tuning
-from interval.corpus.words import function_words, words
 from interval.features.pool import Pool
 from interval.task import one_hot, softmax
 from interval.teachers.belief import Belief
@@ -20,6 +19,7 @@ from interval.teachers.evidence import Evidence
 from interval.teachers.space import Space
 from interval.teachers.views import unit
 from interval.teachers.votes import shares, some_labels
+from interval.text.words import function_words, words
 
 _LABELS_READ = 300  # to judge the descriptions by; more would only take longer
 

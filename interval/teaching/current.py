@@ -15,7 +15,7 @@ from interval.corpus.texts import Corpus
 from interval.errors import unknown
 from interval.features.cache import FeatureCache
 from interval.features.encoder import load_topic_encoder
-from interval.files.table import as_column
+from interval.files.cells import as_column
 from interval.history.log import Log
 from interval.rules import Condition, matching
 from interval.store import Store, rows
@@ -80,6 +80,8 @@ class Current:
     def snapshot(self) -> Snapshot:
         """What was said and the texts, with whatever features are in memory. It never waits."""
         state, (_, corpus, cache) = self.log.state(), self._open()
+        if state.withdrawn != self.log.state().withdrawn:  # it speaks of texts that are gone
+            return self.snapshot()
         return Snapshot(
             state=state, corpus=corpus, settings=cache.settings, seed=self._seed, pool=cache.loaded
         )
@@ -112,8 +114,7 @@ class Current:
         latest = self._fit(recipe)
         if self._live and not fresh:
             (last, _), now = latest.recent(_FIT_PATIENCE), self.snapshot()
-            alike = last and last.state.classes.by_id.keys() == now.state.classes.by_id.keys()
-            if last and alike and last.settings == now.settings:
+            if last and last.suits(now):
                 hurried = not now.corpus.has_words
                 return replace(last, state=now.state, corpus=now.corpus, hurried=hurried)
         return latest.fresh()

@@ -24,15 +24,8 @@ _BINDING = "The first that holds gives a text its class, unless that text was la
 
 def export_model(current: Current, folder: Path, kind: str, onnx: bool) -> None:
     """Write the model whole, in place of nothing but an earlier export."""
-    ours = {
-        export.MANIFEST,
-        export.HEAD,
-        export.WORDS,
-        export.ENCODER,
-        export.RULES,
-        "README.md",
-        "onnx",
-    }
+    ours = {export.MANIFEST, export.HEAD, export.WORDS, export.ENCODER, export.RULES}
+    ours |= {export.CARD, export.ONNX}
     if folder.exists():
         held = {f.name for f in folder.iterdir()} - {".DS_Store"} if folder.is_dir() else {""}
         if held and not (export.is_model(folder) and held <= ours):
@@ -43,11 +36,12 @@ def export_model(current: Current, folder: Path, kind: str, onnx: bool) -> None:
     now = current.trained(kind)
     with replacing(folder) as draft:
         export.save(now.model, draft)
-        (draft / "README.md").write_text(model_card(now, kind), "utf-8")
+        (draft / export.CARD).write_text(model_card(now, kind), "utf-8")
         if onnx:
             from interval.students.onnx_export import save_onnx
 
-            save_onnx(now.model, draft / "onnx")
+            save_onnx(now.model, draft / export.ONNX)
+            export.seal(draft)
 
 
 def _plain(text: str) -> str:

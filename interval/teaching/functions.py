@@ -16,32 +16,16 @@ from interval.rules import Condition, Predicate
 from interval.rules.language import quoted
 from interval.store import rows
 from interval.teaching.current import Current
+from interval.teaching.function_rows import Row, typed
 
 ABSTAIN = -1
 
 
-class Row(str):
-    """A text, which also has `.text` and its row's columns, as Snorkel's functions expect."""
-
-    _cells: dict[str, Any]
-    _read: set[str]  # the columns that were asked for
-
-    def __new__(cls, text: str, cells: dict[str, Any] | None = None) -> "Row":
-        row = super().__new__(cls, text)
-        row._cells, row._read = (cells or {}) | {"text": text}, set()
-        return row
-
-    def __getattribute__(self, name: str) -> Any:
-        is_column = not name.startswith("__") and name in super().__getattribute__("__dict__").get(
-            "_cells", ()
-        )
-        return self[name] if is_column else super().__getattribute__(name)
-
-    def __getitem__(self, key: Any) -> Any:
-        if not isinstance(key, str):
-            return super().__getitem__(key)
-        self._read.add(key)
-        return self._cells[key]
+def _numbered(names: list[str], given: Sequence[str] | None) -> dict[int, str]:
+    """The class that each vote stands for. Classes that are called 0, 1, 2… are those numbers."""
+    if not given and all(name.isascii() and name.isdigit() for name in names):
+        return {int(name): name for name in names}
+    return dict(enumerate(given or names))
 
 
 class Applier:
@@ -57,17 +41,19 @@ class Applier:
         self.corpus, self.classes = now.corpus, now.state.classes
         self.text_columns = {"text", *current.store.get("text_columns")}
         self.columns_read: set[str] = set()
-        self.numbered = list(numbered or self.classes.names)
+        self.numbered = _numbered(self.classes.names, numbered)
 
     def votes(self, text_ids: Sequence[int] | None = None) -> dict[int, str | None]:
         """The class, or None, for each of these rows or for all. A text's repeats share one call,
         as long as the function has read no other column."""
         corpus, store, votes = self.corpus, self.current.store, {}
         cells = [row for batch in rows.read_cells(store, len(corpus.of_row)) for row in batch]
+        columns = dict(zip(corpus.columns or (), zip_longest(*cells), strict=False))
+        columns |= {name: typed(columns[name]) for name in columns.keys() - self.text_columns}  # type: ignore[misc]
         by_doc: dict[int, str | None] = {}
         for row in range(len(cells)) if text_ids is None else text_ids:
             if (doc := corpus.doc(row)) not in by_doc or self.columns_read:
-                named = dict(zip_longest(corpus.columns or (), cells[row]))
+                named = {name: column[row] for name, column in columns.items()}
                 by_doc[doc] = self._vote(row, corpus.texts[doc], named)
             votes[row] = by_doc[doc]
         return votes
@@ -83,10 +69,10 @@ class Applier:
         if result is None or result == ABSTAIN:
             return None
         if isinstance(result, Integral) and not isinstance(result, bool):
-            if not 0 <= int(result) < len(self.numbered):
+            if int(result) not in self.numbered:
                 raise IntervalError(
                     f"The function {quote(self.name)} returned {result} for text {row}. Return a "
-                    f"class name, a number below {len(self.numbered)}, or None."
+                    f"class name, None, or one of the numbers {quote(list(self.numbered))}."
                 )
             result = self.numbered[int(result)]
         return self.classes.named(result).name
@@ -143,14 +129,15 @@ def _function(condition: Condition) -> str | None:
 def vote_matrix(current: Current, numbered: Sequence[str] | None) -> np.ndarray:
     """Rows × rules in use, in Snorkel's form: a class's number, or -1. A function is one column."""
     state = current.log.state()
-    order = [state.classes.named(name).name for name in numbered or state.classes.names]
+    given = _numbered(state.classes.names, numbered).items()
+    order = {state.classes.named(name).name: number for number, name in given}
     if missing := set(state.classes.names) - set(order):
         raise IntervalError(f"The class {quote(min(missing))} has no number. List every class.")
     rules = [known.rule for known in state.rules if known.in_use]
     now = current.able(*(rule.condition for rule in rules), whole=True)
     size = len(now.corpus.of_row)
-    columns: dict[Any, np.ndarray] = defaultdict(lambda: np.full(size, ABSTAIN, np.int16))
+    columns: dict[Any, np.ndarray] = defaultdict(lambda: np.full(size, ABSTAIN, np.int32))
     for rule in rules:
         column = columns[_function(rule.condition) or rule]
-        column[now.rows(rule.condition)] = order.index(rule.label)
-    return np.array(list(columns.values()), np.int16).reshape(-1, size).T
+        column[now.rows(rule.condition)] = order[rule.label]
+    return np.array(list(columns.values()), np.int32).reshape(-1, size).T

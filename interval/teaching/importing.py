@@ -1,6 +1,7 @@
 """Bringing a table's rows, and any labels that they have, into a project."""
 
 import json
+import warnings
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -10,15 +11,18 @@ from typing import Any
 from interval import files
 from interval.atomic import replacing
 from interval.corpus.incoming import Incoming
-from interval.corpus.words import is_empty
-from interval.errors import Conflict, IntervalError, quote, unknown
+from interval.errors import Conflict, IntervalError, Notice, quote, unknown
 from interval.features.settings import Settings
 from interval.history import log
 from interval.history.classes import Classes
 from interval.history.events import Event, Guessed, Imported
 from interval.history.state import State
 from interval.store import FILE, Store, rows
+from interval.teaching import batches
+from interval.text.folding import spelling
+from interval.text.words import is_empty
 
+Ids = list[int | None]  # of a class, for each row
 _LANGUAGE_SAMPLE = 200
 RECOGNISED: Any = object()  # in place of a catch-all: go by what the classes are called
 
@@ -57,18 +61,27 @@ def require_vacant(folder: Path) -> None:
 
 
 def create(
-    folder: Path, incoming: Incoming, classes: Any, seed: int, catch_all: Any, **models: Any
+    folder: Path,
+    incoming: Incoming,
+    classes: Any,
+    seed: int,
+    catch_all: Any,
+    renamed: Mapping[str, str],
+    **models: Any,
 ) -> None:
     """Write a new project. It appears whole or not at all."""
     if not (isinstance(seed, int) and 0 <= seed < 2**32):
         raise IntervalError(f"The seed is {quote(seed)}. Give a whole number from 0 to 4294967295.")
+    found = incoming.classified(None, []) if classes is None else ()
     pairs = (
-        [(name, "") for name in incoming.class_names()] if classes is None else class_pairs(classes)
+        [(name, "") for name in found[0].classes or found[1].classes]
+        if found
+        else class_pairs(classes)
     )
     named: list[Event] = [*Classes().additions(pairs)]
     known = State().after(named).classes if named else Classes()
     named += [] if catch_all is RECOGNISED else [known.choosing_catch_all(catch_all)]
-    class_ids = _class_ids(incoming, known), _guess_ids(incoming, known)
+    class_ids = _class_ids(incoming, known, renamed)
     filled = [text for text in incoming.texts if not is_empty(text)]
     settings = Settings.choose(filled[:: max(1, len(filled) // _LANGUAGE_SAMPLE)], **models)
     existed = folder.exists()
@@ -80,7 +93,7 @@ def create(
                     store.set(
                         seed=seed, settings=asdict(settings), text_columns=incoming.text_columns
                     )
-                    log.append(store, [*named, *_add(store, incoming, *class_ids)])
+                    log.append(store, [*named, *_add(store, incoming, 0, *class_ids)])
                 store.share()
             finally:
                 store.close()
@@ -90,35 +103,39 @@ def create(
             folder.rmdir()
 
 
-def extend(store: Store, incoming: Incoming, classes: Classes) -> list[Event]:
+def extend(store: Store, incoming: Incoming, state: State) -> list[Event]:
     """Add rows inside the caller's transaction; returns the events for their labels and guesses."""
-    return _add(store, incoming, _class_ids(incoming, classes), _guess_ids(incoming, classes))
+    for note in batches.repeated(store, incoming.texts):
+        warnings.warn(note, Notice, stacklevel=3)
+    return _add(store, incoming, state.last, *_class_ids(incoming, state.classes, {}))
 
 
-def _class_ids(incoming: Incoming, classes: Classes) -> list[int | None]:
-    ids: dict[str, int | None] = {"": None}
-    for label in dict.fromkeys(filter(None, incoming.labels)):
-        try:
-            ids[label] = classes.named(label).id
-        except IntervalError as error:
-            raise IntervalError(f"Row {incoming.labels.index(label) + 1}: {error}") from None
-    return [ids[label] for label in incoming.labels]
+def _class_ids(incoming: Incoming, classes: Classes, renamed: Mapping[str, str]) -> tuple[Ids, Ids]:
+    """Of each row's label and of its guess."""
+    new_names = {spelling(label): name for label, name in renamed.items()}
 
+    def find(label: str) -> str | None:
+        return classes.name_of(renamed.get(label) or new_names.get(spelling(label), label))
 
-def _guess_ids(incoming: Incoming, classes: Classes) -> list[int | None]:
-    """Another system may well answer "unsure" now and then, which is no guess."""
-    counts = Counter(filter(None, incoming.guesses))
-    ids = {guess: found.id for guess in counts if (found := classes.find(guess))}
-    stray = Counter({guess: count for guess, count in counts.items() if guess not in ids})
-    if 2 * stray.total() > counts.total():
-        error = unknown("class", stray.most_common(1)[0][0], classes.names)
+    labels, guesses = incoming.classified(find, classes.names)
+    ids = {each.name: each.id for each in classes.all}
+    if stray := [label for label in labels.of_row if label and label not in ids]:
+        error = unknown("class", stray[0], classes.names)
+        raise IntervalError(f"Row {labels.of_row.index(stray[0]) + 1}: {error}")
+    # Another system may well answer "unsure" now and then, which is no guess.
+    unsure = Counter(guess for guess in guesses.of_row if guess and guess not in ids)
+    if 2 * unsure.total() > sum(map(bool, guesses.of_row)):
+        error = unknown("class", unsure.most_common(1)[0][0], classes.names)
         raise IntervalError(f"Most of the guesses name no class. {error}")
-    return list(map(ids.get, incoming.guesses))
+    for note in labels.notes:
+        warnings.warn(note, Notice, stacklevel=4)
+    return list(map(ids.get, labels.of_row)), list(map(ids.get, guesses.of_row))
 
 
 def _add(
-    store: Store, incoming: Incoming, class_ids: list[int | None], guess_ids: list[int | None]
+    store: Store, incoming: Incoming, last_event: int, class_ids: Ids, guess_ids: Ids
 ) -> list[Event]:
+    batches.record(store, incoming.name, incoming.texts, last_event)
     # A later file's texts go in the project's text column, whatever that file calls it.
     names, own = list(incoming.table.columns), store.get("text_columns")
     if len(own) == len(incoming.text_columns) and not set(own) & set(names):

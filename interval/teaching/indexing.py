@@ -35,7 +35,8 @@ _ATTEMPTS = 3  # for a process that is killed from outside
 
 
 def open_cache(store: Store, texts: list[str]) -> FeatureCache:
-    settings = Settings.from_json(store.get("settings"))
+    with store.intact():
+        settings = Settings.from_json(store.get("settings"))
     return FeatureCache(store.file.parent / "cache" / "features", texts, settings)
 
 
@@ -155,10 +156,11 @@ class Indexer:
 
     def _supervise(self) -> None:
         command = [sys.executable, "-P", "-m", __name__, str(self._store.file.parent)]
+        command.append(str(os.getpid()))
         priority = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
         for _ in range(_ATTEMPTS):
             with subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, creationflags=priority
+                command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, creationflags=priority
             ) as child:
                 while child.poll() is None and not self.stopped():
                     time.sleep(_POLL_SECONDS)
@@ -170,11 +172,17 @@ class Indexer:
         raise Unavailable(f"Its process keeps dying (code {child.returncode}). Free some memory.")
 
 
-def _main(folder: Path) -> None:
+def _main(folder: Path, parent_id: int) -> None:
+    import psutil
+
     def follow_parent() -> None:
-        os.read(sys.stdin.fileno(), 1)  # returns when the parent is gone, however it ended
+        # It polls, since on Windows a thread that waits on a pipe blocks the loading of libraries.
+        with suppress(psutil.Error):
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         os._exit(1)
 
+    parent = psutil.Process(parent_id)
     threading.Thread(target=follow_parent, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(10)  # not the lowest priority, at which a busy machine would never get to it
@@ -195,4 +203,4 @@ def _main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    _main(Path(sys.argv[1]))
+    _main(Path(sys.argv[1]), int(sys.argv[2]))

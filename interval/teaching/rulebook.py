@@ -129,6 +129,11 @@ class Rulebook(Sequence[Rule]):
             said += [known.switching(enabled, expert)] * (enabled != known.enabled)
         return self._find(known.judged)
 
+    def remove(self, rule_id: int, expert: str = OWNER) -> None:
+        """Forget a rule and its verdict."""
+        with self._log.writing() as (state, said):
+            said.append(state.rule(rule_id).removal(expert))
+
     def load(
         self, source: str | os.PathLike[str], name: str | None = None, expert: str = OWNER
     ) -> int:

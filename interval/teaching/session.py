@@ -62,11 +62,15 @@ class Session:
         return spent if spent % 1 else int(spent)
 
     @property
+    def started(self) -> float | None:
+        """When its first query was shown, in Unix time."""
+        return sessions.get_session(self._store, self.id).started
+
+    @property
     def seconds_left(self) -> float | None:
         if self.options.minutes is None:
             return None
-        started = sessions.get_session(self._store, self.id).started or time.time()
-        return max(0, started + 60 * self.options.minutes - time.time())
+        return max(0, (self.started or time.time()) + 60 * self.options.minutes - time.time())
 
     @property
     def finished(self) -> bool:
@@ -112,8 +116,7 @@ class Session:
     def _seen(self, now: Snapshot) -> Snapshot:
         """The snapshot with all that has been said since, if its fit still suits that."""
         latest = self._current.snapshot()
-        suits = latest.state.classes.by_id.keys() == now.state.classes.by_id.keys()
-        return replace(now, state=latest.state, corpus=latest.corpus) if suits else now
+        return replace(now, state=latest.state, corpus=latest.corpus) if now.suits(latest) else now
 
     def _position(self, now: Snapshot) -> asking.Position | None:
         """None if a class was added or merged since the snapshot was taken."""
@@ -181,9 +184,12 @@ class Session:
             raise IntervalError(
                 f"{quote(query)} is not a query. Pass one that the session gave you."
             )
-        return sessions.get_query(
+        row = sessions.get_query(
             self._store, self.id, query.id if isinstance(query, Query) else query
         )
+        if row.kind == "gone":
+            raise Conflict(f"The text of query {row.id} has been removed. Ask for the next query.")
+        return row
 
     def _answer(
         self, now: Snapshot, row: QueryRow, label: Any, verdict: Any, rule: Any
@@ -250,6 +256,11 @@ class Session:
                 raise Conflict("There is nothing to undo in this session. Answer a query first.")
             row = self._row(self.answers[-1].query if query is None else query)
             if last := self._answer_to(row):
+                if self.seconds_left == 0:
+                    raise Conflict(
+                        "The time is up, so that query would not come again. Change its answer "
+                        "among the answers instead."
+                    )
                 said.append(ev.Undone(expert=self.expert, target=last.id))
                 if row.kind != "written":
                     sessions.show(self._store, self.id, row.id)

@@ -37,6 +37,11 @@ class Snapshot:
         """Whether some texts are not in the pool."""
         return len(self.pool or ()) < len(self.corpus)
 
+    def suits(self, now: "Snapshot") -> bool:
+        """Whether what was fitted to this one can stand in for a later one's fit."""
+        same = self.state.classes.by_id.keys() == now.state.classes.by_id.keys()
+        return same and (self.state.withdrawn, self.settings) == (now.state.withdrawn, now.settings)
+
     def faults(self, condition: Condition) -> str:
         try:
             matching.check_columns(condition, self.corpus)
@@ -57,19 +62,22 @@ class Snapshot:
         return self.pool if self.pool and pool_will_do else self.corpus
 
     def match(self, condition: Condition, among: Texts | None = None) -> np.ndarray:
-        """The docs in any of whose rows it holds. A rule that has lost its model matches none."""
+        """The docs in any of whose rows it holds. A blank row is no text, and so never matches. A
+        rule that has lost its model matches none."""
         if self.faults(condition) or (not self.pool and matching.needs_models(condition)):
             return np.zeros(0, np.int32)
         if matching.by_row(condition):
             return np.unique(self.corpus.of_row[self.rows(condition, among)])
-        return matching.match(condition, among or self.among(condition))
+        docs = matching.match(condition, among or self.among(condition))
+        return docs[~self.corpus.blank[docs]] if self.corpus.empty else docs
 
     def rows(self, condition: Condition, among: Texts | None = None) -> np.ndarray:
         """The ids of the rows that it holds for."""
         if self.faults(condition) or not matching.by_row(condition):
             return self.corpus.rows(self.match(condition, among))
         among, votes = among or self.among(condition), self.state.function_votes
-        return np.flatnonzero(matching.match_rows(condition, self.corpus, among, votes))
+        holds = matching.match_rows(condition, self.corpus, among, votes)
+        return np.flatnonzero(holds & ~self.corpus.blank[self.corpus.of_row])
 
     def count(self, condition: Condition) -> int:
         """How many rows that is."""

@@ -14,8 +14,8 @@ from filelock import FileLock
 from interval import tuning
 from interval.atomic import replacing
 from interval.errors import IntervalError, Unavailable
-from interval.features.encoder import Encoder
-from interval.features.pool import Encoded, Pool
+from interval.features.encoder import Encoded, Encoder
+from interval.features.pool import Pool
 from interval.rules.binding import can_bind
 from interval.rules.language import uses
 from interval.selection.turn import Fit
@@ -28,7 +28,7 @@ from interval.teaching.snapshot import Snapshot
 
 Encode = Callable[[np.ndarray], Encoded]
 
-VERSION = 3  # raise it when training changes, so that students on disk are not used
+VERSION = 4  # raise it when training changes, so that students on disk are not used
 _RECHECKED = 500  # close calls in a whole project; all of a large one's would take minutes
 
 
@@ -107,11 +107,7 @@ def _reading(now: Snapshot, fit: Fit, kind: str) -> tuple[Encoder | Vocabulary, 
         return fit.pool.encoder, fit.pool.encoded
     texts, docs = now.corpus.texts, np.union1d(np.arange(len(fit.pool)), fit.evidence.docs)
     words = Vocabulary.learn([texts[doc] for doc in docs])
-
-    def encoded(docs: np.ndarray) -> Encoded:
-        return words.pieces([texts[doc] for doc in docs]), np.zeros((len(docs), 0), np.float32)
-
-    return words, encoded
+    return words, lambda docs: words.read([texts[doc] for doc in docs])
 
 
 def train(now: Snapshot, fit: Fit, kind: str, folder: Path, text_columns: list[str]) -> None:

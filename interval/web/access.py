@@ -59,6 +59,10 @@ def caller() -> Caller:
     return g.caller
 
 
+def is_known() -> bool:
+    return "caller" in g
+
+
 def _identify(token: str) -> Caller | None:
     both = (
         each.encode(errors="surrogatepass") for each in (token, current_app.config["OWNER_TOKEN"])
@@ -87,8 +91,15 @@ def is_api() -> bool:
 
 def _exchange(token: str) -> Response:
     """Move a link's token into a cookie, and so out of the address bar and the history."""
-    if _identify(token) is None:
+    if (holder := _identify(token)) is None:
         raise Unauthorized("That token is wrong or was revoked. Ask for a new link.")
+    before = _identify(request.cookies.get(_cookie(), ""))
+    if before and before.is_owner and not holder.is_owner:
+        g.caller = before
+        raise Forbidden(
+            f"This link is for {holder.name}, and it works. You stay signed in as the owner. To "
+            "see what they will see, open it in a private window."
+        )
     response = redirect(request.script_root + request.path, 303)
     # Lax, not Strict: an invitation is opened from e-mail, and the redirect must carry the cookie.
     response.set_cookie(

@@ -15,7 +15,6 @@ from pydantic_core import to_jsonable_python
 from werkzeug.exceptions import BadRequest
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from interval import limits
 from interval.errors import IntervalError
 from interval.web import access, api, failures, pages, transfers
 from interval.web.workspace import Workspace
@@ -64,14 +63,13 @@ def create_app(folder: str | os.PathLike[str], token: str, hosts: Sequence[str] 
     app.config.update(
         OWNER_TOKEN=token.strip(),
         HOSTS={access.host_name(host) for host in [*LOOPBACK, *hosts] if host},
-        MAX_CONTENT_LENGTH=limits.REQUEST_BYTES,
     )
     app.extensions["interval"] = workspace
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     # Only the scheme is taken from a proxy. Forging it can do no more than make a cookie stricter.
     app.wsgi_app = ProxyFix(app.wsgi_app, x_for=0, x_proto=1)  # type: ignore[method-assign]
     app.before_request(access.guard)
-    app.before_request(transfers.allow_uploads)
+    app.before_request(transfers.enforce_limit)
     app.after_request(access.protect)
     app.register_error_handler(Exception, failures.respond)
     for routes in api.FOR_MODEL if workspace.is_model else api.FOR_PROJECT:

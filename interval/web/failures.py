@@ -4,7 +4,7 @@ from http import HTTPStatus
 from typing import Any
 
 from flask import current_app, g, render_template, request
-from pydantic import ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityError
 
@@ -27,19 +27,22 @@ CODES = {
 FOR_EXPERTS = "The server cannot do this just now. Try again, or tell the project's owner."
 
 
-class Problem(Reply):
+class Problem(BaseModel):
+    """`choices` is there if the input can be read in several ways."""
+
     status: int
     code: str
     message: str
+    choices: list[str] | None = Field(None, exclude_if=lambda choices: choices is None)
 
 
 class Error(Reply):
     error: Problem
 
 
-def _reply(status: int, message: str, as_page: bool) -> Response:
+def _reply(status: int, message: str, as_page: bool, choices: Any = None) -> Response:
     code = CODES.get(status) or HTTPStatus(status).name.lower()
-    problem = Problem(status=status, code=code, message=message)
+    problem = Problem(status=status, code=code, message=message, choices=choices)
     body: Any = Error(error=problem)
     if as_page:
         body = render_template("problem.html", problem=problem)
@@ -69,7 +72,7 @@ def _explain(error: Exception) -> tuple[int, str]:
 def respond(error: Exception) -> Response:
     # A page would need its styles, which an untrusted host is refused as well.
     as_page = not is_api() and not isinstance(error, SecurityError)
-    response = _reply(*_explain(error), as_page)
+    response = _reply(*_explain(error), as_page, getattr(error, "choices", None))
     if allowed := getattr(error, "valid_methods", None):
         response.allow.update(allowed)
     return response

@@ -12,9 +12,9 @@ from urllib.parse import quote as escaped
 
 from waitress import create_server
 
-from interval import limits
 from interval.errors import IntervalError, quote
 from interval.web.app import create_app, hosts_from
+from interval.web.refusing import channel_for
 
 _THREADS = 32  # requests wait on the first index or on a download, and must not hold up answers
 _EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -55,9 +55,8 @@ def run(
             threads=_THREADS,
             connection_limit=400,  # a browser keeps six open
             ident="interval",
-            # Above the application's own limit, so that the refusal is in the usual shape.
-            max_request_body_size=limits.UPLOAD_BYTES + limits.REQUEST_BYTES,
             clear_untrusted_proxy_headers=False,
         )
+        server.channel_class = channel_for(app)
         announce(f"http://{host}:{port}/?token={escaped(token, safe='')}")
         server.run()

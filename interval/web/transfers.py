@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from flask import current_app, request, send_file
 from werkzeug import Response
 from werkzeug.datastructures import FileStorage
+from werkzeug.exceptions import RequestEntityTooLarge
 
 from interval import limits
 from interval.errors import IntervalError, Unavailable, quote
@@ -23,10 +24,16 @@ def takes_file(view: F) -> F:
     return view
 
 
-def allow_uploads() -> None:
-    """Raise the limit on the body's size, for the routes that take a file."""
-    if hasattr(current_app.view_functions.get(request.endpoint or ""), "takes_file"):
-        request.max_content_length = limits.UPLOAD_BYTES
+def limit() -> int:
+    """On the size of this request's body."""
+    uploads = hasattr(current_app.view_functions.get(request.endpoint or ""), "takes_file")
+    return limits.UPLOAD_BYTES if uploads else limits.REQUEST_BYTES
+
+
+def enforce_limit() -> None:
+    request.max_content_length = limit()
+    if (request.content_length or 0) > limit():
+        raise RequestEntityTooLarge
 
 
 @contextmanager

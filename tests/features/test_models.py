@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from interval import IntervalError
-from interval.features import bert
-from interval.features.encoder import Encoder, load_encoder
+from interval.features import entities, layout
+from interval.features.encoder import PlainEncoder, load_encoder
 from interval.features.entities import Tagger, installed_pipelines
 from interval.features.hub import ModelRef
 from interval.features.network import by_length
@@ -39,23 +39,21 @@ def stock(encoder):
 
 def test_embeddings_agree_with_sentence_transformers(encoder, stock):
     assert (encoder.embed(TEXTS) * stock).sum(axis=1).min() > 0.995
-    exact = encoder.embed_pieces(encoder.pieces(TEXTS).rows(), exact=True)
+    exact = encoder.embed(TEXTS, exact=True)
     np.testing.assert_allclose(exact, stock, atol=1e-4)
 
 
 def test_the_topic_encoder_agrees_with_sentence_transformers():
     from sentence_transformers import SentenceTransformer
 
-    ours = Encoder(ModelRef(TOPIC_ENCODER).pinned().folder())
+    ours = PlainEncoder(ModelRef(TOPIC_ENCODER).pinned().folder())
     theirs = SentenceTransformer(TOPIC_ENCODER, device="cpu").encode(TEXTS)
-    np.testing.assert_allclose(
-        ours.embed_pieces(ours.pieces(TEXTS).rows(), True), theirs, atol=1e-4
-    )
+    np.testing.assert_allclose(ours.embed(TEXTS, exact=True), theirs, atol=1e-4)
 
 
 def test_the_general_back_end_agrees(encoder, prompter, stock, monkeypatch):
-    monkeypatch.setattr(bert, "supports", lambda *_: False)
-    assert (Encoder(encoder.folder, "query: ").embed(TEXTS) * stock).sum(axis=1).min() > 0.999
+    monkeypatch.setattr(layout, "is_bert", lambda *_: False)
+    assert (PlainEncoder(encoder.folder, "query: ").embed(TEXTS) * stock).sum(axis=1).min() > 0.999
     general, _ = Prompter(prompter.network.folder).fill(TEXTS[:1], TEMPLATE, 10)
     monkeypatch.undo()
     assert len(set(general.names) & set(prompter.fill(TEXTS[:1], TEMPLATE, 10)[0].names)) >= 8
@@ -94,6 +92,17 @@ def test_batches_hold_every_text_once_and_stay_small():
         ("call +44 20 7946 0000 now", "PHONE", "+44 20 7946 0000"),
         ("due 2026-03-01.", "DATE", "2026-03-01"),
         ("due 3 March", "DATE", "3 March"),
+        ("返金は1000円です", "MONEY", "1000円"),
+        ("es kostet 12,50 € mehr", "MONEY", "12,50 €"),
+        ("seit dem 3. März 2024", "DATE", "3. März"),
+        ("od 3. března 2024 nic", "DATE", "3. března 2024"),
+        ("2024年3月3日から", "DATE", "2024年3月"),
+        ("エラー500が出ます", "CARDINAL", "500"),
+        ("割引は20％です", "PERCENT", "20％"),
+        ("%20 indirim", "PERCENT", "%20"),
+        ("朝9:30から", "TIME", "9:30"),
+        ("連絡はhelp@example.comまで", "EMAIL", "help@example.com"),
+        ("詳細はhttps://example.com/aです", "URL", "https://example.com/a"),
         ("just seven", "CARDINAL", "seven"),
     ],
 )
@@ -101,6 +110,17 @@ def test_pattern_entities_need_no_trained_pipeline(text, tag, marked):
     tags, spans = Tagger("en", None).tag([text])
     start, stop = spans[tags.ids.tolist().index(tags.numbers[f"entity:{tag}"])]
     assert text[start:stop] == marked
+
+
+def test_only_tags_that_a_pipeline_has_are_offered(tmp_path, monkeypatch):
+    (package := tmp_path / "de_fake").mkdir()
+    (package / "__init__.py").touch()
+    (package / "meta.json").write_text('{"labels": {"ner": ["LOC", "PER"], "tagger": []}}')
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(entities, "installed_pipelines", lambda: ["de_fake"])
+    tags = entities.findable("de_fake")
+    assert {"entity:LOC", "entity:PERSON", "entity:MONEY", "pos:VERB"} <= tags
+    assert "entity:GPE" not in tags and "pos:VERB" not in entities.findable(None)
 
 
 def test_set_up_installed_the_trained_pipeline():

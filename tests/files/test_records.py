@@ -113,9 +113,9 @@ def test_every_item_of_a_list_keeps_its_position(kind):
     assert read_table(kind(texts)) == Table(["text"], [[text] for text in texts])
 
 
-def test_values_become_json():
+def test_values_become_pythons_own():
     record = {"a": np.int64(3), "b": float("nan"), "c": datetime.date(2026, 1, 2), 4: np.ones(1)}
-    assert json.dumps(read_table([record]).rows) == '[[3, null, "2026-01-02", [1.0]]]'
+    assert repr(read_table([record]).rows) == "[[3, None, datetime.date(2026, 1, 2), [1.0]]]"
 
 
 def test_nothing_and_nonsense():
@@ -143,7 +143,7 @@ def test_a_data_set_gives_its_class_names():
         read_table(datasets.DatasetDict(train=data))
 
 
-def test_reading_a_csv_file_imports_no_frame_library(save):
+def test_reading_a_csv_file_does_not_import_pandas(save):
     code = "import sys, interval.files as f; f.read_table(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code, save("text\nhi")], text=True)
-    assert not {"polars", "pandas", "fastexcel"} & set(loaded.split())
+    assert not {"pandas", "python_calamine"} & set(loaded.split())

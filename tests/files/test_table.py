@@ -43,6 +43,14 @@ def test_an_added_column_moves_the_inputs_aside():
         ({"subject": 5, "body": 30, "id": 0}, ["subject", "body"]),
         ({"body": 30, "subject": 5}, ["subject", "body"]),
         ({"column_1": 0, "column_2": 7, "column_3": 30}, ["column_2", "column_3"]),
+        ({"Summary": 4, "Description": 200, "Job Title": 3}, ["Summary", "Description"]),
+        ({"short_description": 6, "description": 40}, ["short_description", "description"]),
+        (
+            {"product_title": 9, "review_headline": 3, "review_body": 40},
+            ["review_headline", "review_body"],
+        ),
+        ({"reviewText": 4, "owner_response": 40}, ["reviewText"]),
+        ({"title": 8, "id": 0}, ["title"]),
         ({"phrase": 2, "label": 2}, ["phrase"]),
     ],
 )
@@ -52,7 +60,13 @@ def test_the_prose_is_found(lengths, expected):
 
 @pytest.mark.parametrize(
     "lengths",
-    [{"question": 10, "answer": 40}, {"column_1": 10, "column_2": 12}, {"id": 0, "kind": 1}],
+    [
+        {"comment": 3, "What went wrong?": 15},
+        {"description": 30, "Response": 8},
+        {"question": 10, "answer": 40},
+        {"column_1": 10, "column_2": 12},
+        {"id": 0, "kind": 1},
+    ],
 )
 def test_real_ambiguity_lists_the_choices(lengths):
     with pytest.raises(AmbiguousColumn, match=repr(next(iter(lengths)))) as caught:

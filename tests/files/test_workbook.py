@@ -27,7 +27,7 @@ def workbook(tmp_path):
     return workbook
 
 
-def test_cells_are_text_as_typed(workbook):
+def test_cells_read_as_typed(workbook):
     cells = ["NA", "null", "007", 7, 1.5, 4915112345678, datetime.date(2026, 1, 2), " a\nb "]
     table = read_table(workbook(a=[["text"], *([cell] for cell in cells)]))
     assert table.column(1) == [*cells[:3], "7", "1.5", "4915112345678", "2026-01-02", " a\nb "]

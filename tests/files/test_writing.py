@@ -57,6 +57,28 @@ def test_csv_holds_no_formula_and_opens_in_excel(tmp_path):
     assert cells == ["\ufeff'=a", *(f"'{cell}" for cell in FORMULAS[:6]), "-5", "-0.5"]
 
 
+def test_a_csv_for_programs_escapes_only_what_could_run(tmp_path):
+    live, harmless = ["=1+1", "@SUM(A1)", "+cmd|' /C calc'!A0", "-2+3"], ["@bob hi", "- a", "+1 2"]
+    write_table(path := tmp_path / "a.csv", Table(["text"], zip(live + harmless)), bom=False)
+    assert path.read_text().splitlines()[1:] == [f"'{cell}" for cell in live] + harmless
+    assert read_table(path).column("text") == live + harmless
+
+
+def test_parquet_keeps_its_exact_types(tmp_path):
+    import polars as pl
+
+    frame = pl.select(
+        small=pl.lit(1, pl.Int8),
+        price=pl.lit("1.10").cast(pl.Decimal(9, 2)),
+        at=pl.datetime(2026, 3, 1, 9, 2, time_zone="Asia/Tokyo", time_unit="ns"),
+        **{"^odd.*$": pl.lit("a", pl.Enum(["a", "b"]))},
+    )
+    frame.write_parquet(tmp_path / "a.parquet")
+    write_table(tmp_path / "b.parquet", read_batches(tmp_path / "a.parquet"))
+    copy = pl.read_parquet(tmp_path / "b.parquet")
+    assert (copy.schema, copy.rows()) == (frame.schema, frame.rows())
+
+
 def test_xlsx_holds_no_formula_or_link(tmp_path):
     write_table(
         tmp_path / "a.xlsx", Table(["=a"], [[c] for c in [*FORMULAS, "http://example.com"]])

@@ -11,7 +11,7 @@ TEXTS = [
     "我的信用卡被扣了两次",
     "وصلَ الطَّرد متأخرا",
     "great 👍🏽 thanks",
-    "modern <b>art</b> &amp; design",
+    "modern art & design",
     "prime",
     "minister of prime time",
     "the Prime  Minister's well-known 100% plan",

@@ -3,8 +3,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from interval import IntervalError, limits
-from interval.corpus.words import words
 from interval.rules import And, Not, Or, Predicate, Rule, parse_condition, parse_rule
+from interval.text.words import words
 
 DESIGNED = [
     'ngram("prime minister") -> World',

@@ -1,4 +1,5 @@
 import csv
+import itertools
 import re
 
 import pytest
@@ -7,11 +8,11 @@ from hypothesis import strategies as st
 
 from interval import IntervalError
 from interval.corpus.texts import Texts
-from interval.corpus.words import located_words, phrase, words
 from interval.features.templates import default_templates
 from interval.rules import Predicate, parse_condition
 from interval.rules.matching import match, search_patterns
 from interval.rules.wording import describe, evidence, marked
+from interval.text.words import located_words, phrase, words
 
 
 def highlight(condition, texts, doc):
@@ -26,15 +27,26 @@ def highlight(condition, texts, doc):
         ('ngram("退款")', "我要退款了", "退款"),
         ('ngram("فاتورة")', "هذه فَاتُورَة خاطئة", "فَاتُورَة"),
         ('ngram("👍")', "great👍🏽!", "👍🏽"),
-        ('ngram("don\'t go")', "Oh, don&#39;t go", "don&#39;t go"),
         ('ngram("don\'t")', "I don’t", "don’t"),
-        ('ngram("good film")', "good<br /><br />film", "good<br /><br />film"),
+        ('ngram("エラー")', "エラー500が出ます", "エラー"),
+        ('ngram("500")', "エラー500が出ます", "500"),
+        ('ngram("500")', "에러500이 나요", "500"),
+        ('ngram("パスワード")', "ﾊﾟｽﾜｰﾄﾞを忘れました", "ﾊﾟｽﾜｰﾄﾞ"),
+        ('regex("ﾊﾟｽ")', "パスワード", "パス"),
+        ('ngram("açılmıyor")', "UYGULAMA AÇILMIYOR", "AÇILMIYOR"),
+        ('regex("açılm[ıi]yor")', "UYGULAMA AÇILMIYOR", "AÇILMIYOR"),
+        ('regex("straße")', "DIE STRASSE", "STRASSE"),
+        ('regex("stra[ßx]e$")', "Die Straße", "Straße"),
+        (r'regex("\bкот\b")', "скот и кот!", "кот"),
+        (r'regex("\b\d+\b")', "x1 エラー500が", "500"),
+        (r'regex("^é\w+")', "Élève absent", "Élève"),
+        ('regex("(?-i)[A-ZÉ]{3}")', "été, ÉTÉ", "ÉTÉ"),
         ('starts("how many")', "\ufeff How  many?", "How  many"),
         ('regex("ÉT[EÉ]")', "cet été", "été"),
-        ('regex("（a")', "x（A", None),
+        ('regex("（a")', "x（A", "（A"),
     ],
 )
-def test_case_form_and_markup_are_ignored_and_evidence_is_marked(source, text, marked):
+def test_case_and_form_are_ignored_and_evidence_is_marked(source, text, marked):
     corpus, condition = Texts(["nothing here", text]), parse_condition(source)
     assert match(condition, corpus).tolist() == [1]
     segments = highlight(condition, corpus, 1)
@@ -42,9 +54,18 @@ def test_case_form_and_markup_are_ignored_and_evidence_is_marked(source, text, m
     assert [part for part, on in segments if on] == ([marked] if marked else [])
 
 
-def test_markup_is_not_words_but_lookalikes_are():
-    assert words('a<br />b &amp; <a href="http://x.org">c</a>') == words("a b & http://x.org c")
-    assert words("i <3 u, a < b > c") == ["i", "<", "3", "u", ",", "a", "<", "b", ">", "c"]
+atoms = st.sampled_from([*"aéж .", r"\w", r"\W", r"\s", "[^a]", "[é-ж]", "(a|ж)", r"\d"])
+pieces = st.tuples(atoms, st.sampled_from(["", "", "+", "?", "{2}", r"\b", r"\B"])).map("".join)
+
+
+@given(
+    st.sampled_from(["", "^"]), st.lists(pieces, min_size=1, max_size=4), st.sampled_from(["", "$"])
+)
+def test_patterns_match_as_pythons_do_in_spaced_scripts(start, middle, end):
+    pattern = start + "".join(middle) + end
+    texts = ["".join(each) for each in itertools.product("aÉж ,٣", repeat=3)]
+    found = match(Predicate("regex", (pattern,)), Texts(texts)).tolist()
+    assert found == [at for at, text in enumerate(texts) if re.search(pattern, text, re.I)]
 
 
 sentences = st.lists(st.sampled_from(["a", "b", "ab", "É", "!", "好"]), max_size=6)

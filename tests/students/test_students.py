@@ -57,5 +57,5 @@ def test_finetuning_changes_the_encoder_and_still_fits(project, tickets):
         for a, t in zip(tuned.predict(tickets.texts), tickets.texts, strict=True)
     ]
     assert np.mean(right) > 0.95
-    before, after = (m.reader.embed_pieces([[101, 2001, 102]], exact=True) for m in (plain, tuned))
+    before, after = (m.reader.embed(["was"], exact=True) for m in (plain, tuned))
     assert not np.allclose(before, after, atol=1e-5)

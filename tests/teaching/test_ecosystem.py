@@ -1,3 +1,5 @@
+import copy
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -30,8 +32,47 @@ def test_the_student_is_a_scikit_learn_classifier(project, tickets):
 def test_frames_go_in_and_out(project, tmp_path, kind):
     frame = project.to_frame(kind)
     assert project.predict(frame["text"]) == list(frame["label"])
-    again = Project.create(tmp_path / "again", frame, label_column="label")
-    assert list(again.labels.values()) == list(frame["label"])
+    with pytest.warns(UserWarning, match="61 rows .* guesses"):
+        again = Project.create(tmp_path / "again", frame, label_column="label")
+    assert (again.labels, again.status().guesses) == ({}, 60)
+
+
+@pytest.mark.parametrize("student", ["default", "tiny"])
+def test_a_model_is_copied_and_compared_as_in_scikit_learn(project, tickets, student):
+    model, gold = project.model(student), np.array([tickets.gold[text] for text in tickets.texts])
+    predicted = model.predict(tickets.texts)
+    for other in (copy.deepcopy(model), pickle.loads(pickle.dumps(model))):
+        assert other.predict(tickets.texts) == predicted
+    mask = predicted == "billing"
+    assert (
+        mask.tolist()
+        == [label == "billing" for label in predicted]
+        == list(~(predicted != "billing"))
+    )
+    assert set(predicted[mask]) == {"billing"} and predicted.shape == (61,)
+    right = predicted == gold
+    assert model.score(tickets.texts, gold, sample_weight=right) == 1
+
+
+def test_functions_see_columns_and_numbered_classes_as_in_snorkel(tmp_path):
+    rows = "".join(f"text number {n},{n},{n % 5 or ''},train,Big News,00{n}\n" for n in range(12))
+    (file := tmp_path / "a.csv").write_text("text,label,stars,split,title,zip\n" + rows)
+    with Project.create(tmp_path / "p", file, label_column="label", language="en") as project:
+
+        def votes(function):
+            return list(project.check_function(function).values())
+
+        assert votes(lambda x: 2) == ["2"] * 12
+        assert votes(lambda x: 11 if x.stars > 3 else -1) == [
+            "11" if n % 5 == 4 else None for n in range(12)
+        ]
+        assert (
+            votes(lambda x: len(x.split()) + (x.split == "train") + x.title.count("N"))
+            == ["5"] * 12
+        )
+        assert votes(lambda x: x.zip.count("0"))[1] == "2"
+        project.add_function(lambda x: 10 if x.title().startswith("Text") else -1, "ten")
+        assert set(project.vote_matrix().flat) == {10}
 
 
 def test_snorkel_functions_vote_as_in_snorkel(project, tickets):

@@ -5,12 +5,18 @@ import sys
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import interval
 from interval import IntervalError
-from interval.corpus.bag import Bag
+from interval.students.tokens import Vocabulary
 
 AWKWARD = ["", "ÇA VA<br />好 👍 ｆｕｌｌ", "refund refund refund", "down " * 3000, "a\nb"]
+AWKWARD += [
+    "<html><style>p {color: red}</style><p>re<b>fund</b> me</p>a &amp; b",
+    "a <div> is down",
+]
 
 
 @pytest.fixture
@@ -66,8 +72,7 @@ def test_close_calls_do_not_depend_on_the_processors_arithmetic(taught, tickets)
     """With the boundary moved to pass beside a text, any rounding of its vector could flip it."""
     model = taught.model()
     for text in tickets.texts[::6]:
-        tokens = Bag.of_ids(model.reader.pieces([text]).rows())
-        exact = model.reader.embed_pieces(tokens.rows(), exact=True)
+        tokens, exact = model.reader.pieces([text]), model.reader.embed([text], exact=True)
         for winner in (0, 1):
             bias = model.head.bias - model.head.logits(tokens, exact)[0]
             bias[winner] += 1e-3
@@ -104,6 +109,32 @@ def test_a_newer_or_damaged_model_is_refused(taught, tmp_path):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 7}))
     with pytest.raises(IntervalError, match="format 7"):
         interval.load(tmp_path / "m")
+
+
+@pytest.mark.parametrize("student", ["default", "tiny"])
+def test_damage_to_any_file_is_refused(taught, tmp_path, student):
+    taught.export(folder := tmp_path / "m", student)
+    files = [f for f in folder.rglob("*") if f.is_file() and f.name != "README.md"]
+    assert len(files) >= 4
+    for file in files:
+        whole = file.read_bytes()
+        half = len(whole) // 2
+        zeroed = whole[:half] + bytes(len(whole) - half)
+        file.write_bytes(
+            whole.replace(b'"billing"', b'"x"', 1) if b'"billing"' in whole else zeroed
+        )
+        with pytest.raises(IntervalError, match="damaged"):
+            interval.load(folder)
+        file.write_bytes(whole.replace(b"\n", b"\r\n") if file.suffix == ".json" else whole)
+    assert interval.load(folder).predict(["refund"]) == ["billing"]
+    with pytest.raises(IntervalError, match="Unzip"):
+        interval.load(shutil.make_archive(tmp_path / "model", "zip", tmp_path, "m/model.json"))
+
+
+@given(st.text(st.sampled_from("ΣΟσς.'İIßẞǅ ́好ーก１²\x1c\x85­a_"), max_size=8))
+def test_tiny_splits_alike_in_python_and_beside_onnx(text):
+    words = Vocabulary.learn([text, "a"])
+    assert words.tokenizer.encode(text).ids == words.pieces([text]).ids.tolist()
 
 
 def test_what_predict_takes(taught):

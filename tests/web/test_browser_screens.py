@@ -130,7 +130,7 @@ def test_labelling_from_a_search_and_changing_it_in_the_history(page, network, s
     page.get_by_label("Label of text").first.select_option("billing")
     expect(page.get_by_text("Saved.")).to_be_visible()
     page.get_by_role("button", name="Similar").first.click()
-    expect(page.locator("#found")).to_have_text("59 distinct texts")
+    expect(page.locator("#found")).to_have_text("60 texts, 59 of them distinct")
     page.go_back()
     expect(page.get_by_label("Label of text").first).to_have_value("billing")
     page.get_by_role("button", name="Search by rule").click()
@@ -183,7 +183,7 @@ def test_an_invited_expert_teaches_until_revoked(page, browser, site, left):
         page.get_by_role("dialog").get_by_role("button", name="Revoke").click()
         expect(page.get_by_text("revoked", exact=True)).to_be_visible()
         guest.keyboard.press("s")
-        expect(guest.locator("#unsaved")).to_contain_text("You are signed out")
+        expect(guest.locator("#question")).to_contain_text("You are signed out")
 
 
 def test_a_failed_job_shows_and_can_be_tried_again(page, app, site):

@@ -1,5 +1,6 @@
 """`interval serve`, `interval demo`, and server.py under gunicorn behind nginx."""
 
+import http.client
 import importlib.util
 import json
 import os
@@ -29,6 +30,26 @@ def test_serve_takes_its_token_from_the_environment_and_logs_no_request(serving,
         assert "Your texts" in requests.get(api.said.split()[1]).text
         api.process.terminate()
         assert "token" not in api.process.stdout.read()
+
+
+def test_a_large_body_is_refused_before_it_is_sent(serving, tmp_path):
+    def refusal(path, size, token):
+        connection = http.client.HTTPConnection(api.target.removeprefix("http://"), timeout=60)
+        headers = {"Content-Length": size, "Authorization": f"Bearer {token}"}
+        connection.request("POST", f"/api/{path}", b"{", headers)
+        return json.load(connection.getresponse())["error"]
+
+    with serving("serve", tmp_path / "new") as api:
+        assert refusal("project", 400_000_000, "wrong")["status"] == 401
+        assert "500,000,000 bytes" in refusal("project", 2_000_000_000, api.token)["message"]
+        assert "10,000,000 bytes" in refusal("predict", 20_000_000, api.token)["message"]
+        # Most clients send it all before they listen, and then use the connection again.
+        with requests.Session() as client:
+            assert client.post(f"{api.target}/api/project", bytes(20_000_000)).status_code == 401
+            assert client.get(f"{api.target}/api/health").ok
+        assert api.send("POST", "predict", data=iter([bytes(10**6)] * 12)).status_code == 413
+        file = ("a.txt", "one more line of text\n" * 40_000)
+        assert api.send("POST", "files/preview", files={"file": file}).json()["rows"] == 40_000
 
 
 def test_a_busy_port_and_a_wrong_folder_get_one_line(cli, tmp_path):
@@ -102,10 +123,44 @@ def nginx(folder, upstream):
         os.kill(int((folder / "pid").read_text()), signal.SIGTERM)
 
 
-@pytest.mark.skipif(
+needs_proxy = pytest.mark.skipif(
     not (NGINX and shutil.which("openssl") and importlib.util.find_spec("gunicorn")),
     reason="needs nginx, openssl and gunicorn",
 )
+
+
+@needs_proxy
+def test_two_experts_teach_in_browsers_over_https(browser, folder, tmp_path, tickets, left):
+    def window():
+        context = browser.new_context(ignore_https_errors=True)
+        context.set_default_timeout(120_000)
+        return context.new_page()
+
+    with gunicorn(folder) as upstream, nginx(tmp_path, upstream) as url:
+        owner, experts = window(), [window(), window()]
+        owner.goto(f"{url}/experts?token=deployed")
+        for number, page in enumerate(experts):
+            owner.get_by_label("Name").fill(f"desk {number}")
+            owner.get_by_label("Budget", exact=True).fill("2")
+            owner.get_by_role("button", name="Make a link").click()
+            owner.get_by_text(f"Send this link to desk {number}").wait_for()
+            page.goto(owner.get_by_label("The link", exact=True).input_value())
+        for remaining in (2, 1):
+            for page in experts:
+                left(page, remaining)
+            assert len({page.inner_text("#question") for page in experts}) == 2
+            for page in experts:
+                page.locator(".choice").first.click()
+        for page in experts:
+            page.get_by_text("You gave 2 answers, and all are saved").wait_for()
+        owner.goto(f"{url}/download")
+        with owner.expect_download() as download:
+            owner.get_by_role("button", name="CSV").click()
+        assert download.value.path().read_text("utf-8").count("\n") == len(tickets.texts) + 1
+        assert owner.context.cookies()[0]["secure"]
+
+
+@needs_proxy
 def test_several_workers_behind_a_tls_proxy(tmp_path, tickets):
     def send(method, path, token="deployed", **options):
         headers, trusted = {"Authorization": f"Bearer {token}"}, str(tmp_path / "cert.pem")

@@ -40,12 +40,21 @@ def _view(invitation: Any) -> Invitation:
     )
 
 
+def _issued(invitation: Any, token: str) -> IssuedInvitation:
+    link = f"{request.url_root}?{urlencode({'token': token})}"
+    return IssuedInvitation(**dict(_view(invitation)), token=token, link=link)
+
+
 @routes.on("post", "/invitations")
 def invite_expert(body: NewInvitation) -> IssuedInvitation:
     """Give an expert a session and a link to it. The token is shown this once."""
-    invitation, token = project().invite(**body.model_dump(exclude_none=True))
-    link = f"{request.url_root}?{urlencode({'token': token})}"
-    return IssuedInvitation(**dict(_view(invitation)), token=token, link=link)
+    return _issued(*project().invite(**body.model_dump(exclude_none=True)))
+
+
+@routes.on("post", "/invitations/<int:id>/link")
+def reissue_invitation(path: ById) -> IssuedInvitation:
+    """A new link to the same session and budget. The old one stops working."""
+    return _issued(*project().invitations.reissue(path.id))
 
 
 @routes.on("get", "/invitations")

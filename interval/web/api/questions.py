@@ -14,6 +14,7 @@ class SessionState(Reply):
     budget: int | float | None
     spent: int | float
     minutes: int | float | None
+    started: float | None  # Unix time of its first query
     seconds_left: float | None
     finished: bool
     audit: bool
@@ -78,6 +79,7 @@ def describe_session(project: Project, session: Session) -> SessionState:
         budget=session.budget,
         spent=session.spent,
         minutes=options.minutes,
+        started=session.started,
         seconds_left=session.seconds_left,
         finished=session.finished,
         audit=options.audit,

@@ -70,6 +70,10 @@ class Imported(Reply):
     rules: int
 
 
+class Written(Reply):
+    condition: str
+
+
 class Forms(Reply):
     forms: list[drafts.Form]
 
@@ -108,6 +112,12 @@ def change_rule(path: ById, body: RuleChange) -> SavedRule:
     return _saved(known if body.enabled is None else project().rules.switch(known.id, body.enabled))
 
 
+@routes.on("delete", "/rules/<int:id>")
+def remove_rule(path: ById) -> None:
+    """Forget a rule and its verdict."""
+    project().rules.remove(path.id)
+
+
 @routes.on("post", "/rules/import")
 @takes_file
 def import_rules(form: RuleFile) -> Imported:
@@ -122,6 +132,14 @@ def preview_rule(body: Trial) -> drafts.Draft:
     parts = [drafts.Part(**dict(part)) for part in body.parts]
     rule = drafts.assemble(project(), parts, body.joint) if body.rule is None else body.rule
     return drafts.try_rule(project(), permitted(rule), body.chosen, body.text_ids)
+
+
+@routes.on("post", "/rules/text", Who.EXPERTS)
+def write_out_rule(body: Trial) -> Written:
+    """The text that `parts` stand for, whether it is a sound condition or not."""
+    return Written(
+        condition=drafts.as_text([drafts.Part(**dict(p)) for p in body.parts], body.joint)
+    )
 
 
 @routes.on("get", "/rules/forms", Who.EXPERTS)

@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field
 
 from interval import limits
 from interval.errors import Conflict
-from interval.project import Project, recognise_catch_all
-from interval.review import file_preview
+from interval.project import Batch, Project, recognise_catch_all
+from interval.review import Page, file_preview
 from interval.web.api.routes import Routes
-from interval.web.schemas import Body, Reply
+from interval.web.schemas import Body, ById, Paging, Reply
 from interval.web.transfers import received, takes_file
 from interval.web.workspace import project, workspace
 
@@ -38,6 +38,9 @@ class NewClass(Body):
 
 
 class Founding(Reading):
+    renamed: dict[str, str] = Field(
+        default={}, description="The class for each label that calls it something else."
+    )
     classes: list[NewClass] | None = Field(
         default=None, description="By default, those in the labels."
     )
@@ -70,13 +73,21 @@ class Added(Reply):
     texts: int
 
 
+class BatchRow(Reply):
+    id: int  # that of its first text
+    name: str
+    texts: int
+    removable: bool
+    answers: int  # that removing it would take back
+
+
 @routes.on("post", "/files/preview")
 @takes_file
 def preview_file(form: Upload) -> file_preview.FilePreview:
     """How a file would be read. Nothing is kept."""
-    usual = project().status().text_columns if workspace().has_project else []
+    existing = project() if workspace().has_project else None
     with received(form.file) as (file, name):
-        return file_preview.preview_file(file, prefer=usual, **form.options.arguments(name))
+        return file_preview.preview_file(file, project=existing, **form.options.arguments(name))
 
 
 @routes.on("post", "/classes/preview")
@@ -95,7 +106,9 @@ def create_project(form: FirstUpload) -> Added:
     how = form.options
     classes = [(each.name, each.description) for each in how.classes or ()]
     with received(form.file) as (file, name):
-        options = how.arguments(name) | how.model_dump(include={"catch_all"}, exclude_unset=True)
+        options = how.arguments(name) | how.model_dump(
+            include={"catch_all", "renamed"}, exclude_unset=True
+        )
         Project.create(workspace().folder, file, classes or None, how.seed, **options).close()
     return Added(first_id=0, texts=len(project()))
 
@@ -107,3 +120,24 @@ def add_texts(form: Upload) -> Added:
     with received(form.file) as (file, name):
         ids = project().add_texts(file, **form.options.arguments(name))
     return Added(first_id=ids.start, texts=len(ids))
+
+
+@routes.on("get", "/batches")
+def list_batches(query: Paging) -> Page[BatchRow]:
+    """The files that the rows came from, newest first."""
+    batches, answered = project().batches, project().log.state().given.values()
+
+    def view(batch: Batch) -> BatchRow:
+        removable = batch == batches[-1] and batch.rows > 0
+        answers = sum((getattr(each, "doc", 0) or 0) >= batch.docs for each in answered) * removable
+        return BatchRow(
+            id=batch.rows, name=batch.name, texts=batch.texts, removable=removable, answers=answers
+        )
+
+    return Page.of(batches[::-1], query.offset, query.limit, view)
+
+
+@routes.on("delete", "/batches/<int:id>")
+def remove_batch(path: ById) -> None:
+    """Take out the file that was added last, with the answers about texts that were new in it."""
+    project().remove_last_batch(path.id)

@@ -1,13 +1,13 @@
 // Calls to the HTTP API.
 
 const ROOT = new URL("../", import.meta.url);
-const SIGNED_OUT = "You are signed out. Open your link again, or ask for a new one.";
+const SIGNED_OUT = "You are signed out, or your link was revoked. Open it again, or ask for a new one.";
 
 export class ApiError extends Error {
   /** `status` is 0 when the server could not be reached. */
-  constructor(status, message) {
+  constructor(status, message, choices = null) {
     super(message);
-    this.status = status;
+    Object.assign(this, { status, choices });
   }
 }
 
@@ -30,11 +30,12 @@ async function request(url, options, read) {
   }
   // A proxy's own error page is not JSON.
   const said = await response.json().then(
-    (body) => body.error?.message,
+    (body) => body.error,
     () => null,
   );
-  const message = response.status === 401 ? SIGNED_OUT : said;
-  throw new ApiError(response.status, message ?? `The server replied with ${response.status}.`);
+  const message = response.status === 401 ? SIGNED_OUT : said?.message;
+  const unexplained = `The server replied with ${response.status}.`;
+  throw new ApiError(response.status, message ?? unexplained, said?.choices);
 }
 
 const asJson = (response) => response.json();
@@ -44,6 +45,7 @@ export const get = (path, parameters) => request(address(`api/${path}`, paramete
 export function send(method, path, body = {}, signal = undefined) {
   const headers = { "Content-Type": "application/json" };
   const options = { method, headers, body: JSON.stringify(body), signal };
+  options.keepalive = method !== "POST"; // a small change outlives the page that made it
   return request(address(`api/${path}`), options, asJson);
 }
 

@@ -13,6 +13,9 @@ const JOINTS = [
 const SYNTAX = 'For example: (ngram("refund") or ngram("invoice")) and not starts("thanks")';
 export const GUIDES = "An exported model cannot check this kind of rule, so it only guides.";
 const BINDS = "Always: every text that matches gets this class";
+export const NO_MATCH = "No text matches this rule, so it would teach nothing. Change its words.";
+const LATER = "Keep it all the same, for texts to come";
+export const matchesNone = (draft) => !draft.coverage && !draft.estimated;
 const blank = (value = "") => ({ form: "ngram", value, negated: false });
 let knownForms;
 
@@ -80,8 +83,8 @@ class Editor {
   #asked = 0;
   #timer;
 
-  constructor(forms, { classes, textIds = [], onDraft = () => {} }) {
-    Object.assign(this, { forms, textIds, onDraft });
+  constructor(forms, { classes, textIds = [], onDraft = () => {}, mayMatchNone = () => false }) {
+    Object.assign(this, { forms, textIds, onDraft, mayMatchNone });
     const changed = () => this.changed();
     this.fields = h("div.stack.tight");
     this.source = h("textarea.code", { rows: 3, spellcheck: "false", oninput: changed });
@@ -130,7 +133,9 @@ class Editor {
       if (draft) this.status.textContent = "This rule has more nesting than the form can show.";
       return;
     }
-    this.#adopt(draft, !this.asText);
+    // A faulty draft has no preview, and its text is what she needs to mend it.
+    const written = draft ?? (empty ? null : await post("rules/text", this.#request()));
+    this.#adopt(written, !this.asText);
     this.focus();
   }
 
@@ -164,10 +169,25 @@ class Editor {
       this.status.className = fault ? "banner bad small" : "muted small";
       const named = this.label?.querySelector(`[data-id="${draft?.class_id}"]`);
       if (named) named.selected = true;
-      fill(this.matches, draft && examples(draft));
+      fill(this.matches, draft && (examples(draft) || this.#splitting()));
       this.onDraft(draft);
     }
     return draft;
+  }
+
+  /** Words such as "refund or invoice" are one phrase, which she may not have meant. */
+  #splitting() {
+    const [{ form, value, negated }, ...others] = this.parts;
+    const pieces = value.split(/\s+(?:or|and)\s+|\s*[,;|]\s*/i).filter(Boolean);
+    if (this.asText || form !== "ngram" || negated || others.length || pieces.length < 2) return null;
+    const joint = /\sand\s/i.test(value) ? "and" : "or";
+    const split = () => {
+      Object.assign(this, { parts: pieces.map((piece) => blank(piece)), joint });
+      this.#draw();
+      this.focus();
+      this.#preview();
+    };
+    return button(".chip", `Look for ${pieces.map((each) => `“${each}”`).join(` ${joint} `)}`, split);
   }
 
   changed() {
@@ -202,6 +222,7 @@ class Editor {
   async finished() {
     const draft = await this.#preview();
     if (!draft) throw new Error(this.fault);
+    if (matchesNone(draft) && !this.mayMatchNone()) throw new Error(NO_MATCH);
     if (this.label && !draft.label) {
       this.label.focus();
       throw new Error("Choose the class that these texts belong to.");
@@ -217,16 +238,21 @@ export async function ruleEditor(options) {
 }
 
 /** The editor in a dialog. `save` gets the rule, its class's id and the seconds that it took. With
- * `mayBind`, the dialog offers to make it bind, and `save` also gets the verdict. */
+ * `mayBind`, the dialog offers to make it bind, and `save` also gets the verdict. With
+ * `mayKeep`, she can insist on one that matches nothing. */
 export async function editRule(title, options, save, confirm = "Save the rule") {
   const always = h("input", { type: "checkbox" });
   const [offer, guides] = [h("label.check", always, BINDS), h("p.muted.small", GUIDES)];
+  const later = h("input", { type: "checkbox" });
+  const keep = h("label.check", later, LATER);
+  const mayMatchNone = () => later.checked || !options.classes; // a search may find nothing
   const onDraft = (draft) => {
     offer.hidden = draft?.can_bind === false;
     guides.hidden = !offer.hidden;
+    keep.hidden = !(draft && matchesNone(draft) && options.mayKeep);
   };
   onDraft(null);
-  const editor = await ruleEditor({ ...options, onDraft });
+  const editor = await ruleEditor({ ...options, onDraft, mayMatchNone });
   const opened = performance.now();
   const submit = async () => {
     const { condition, class_id, can_bind } = await editor.finished();
@@ -234,6 +260,7 @@ export async function editRule(title, options, save, confirm = "Save the rule") 
     await save({ rule: condition, class_id, seconds: secondsSince(opened), ...verdict });
   };
   if (options.mayBind) editor.status.before(offer, guides);
+  editor.status.after(keep);
   dialog(title, editor.element, { confirm, submit });
   if (options.words) editor.label.focus();
   else editor.focus();

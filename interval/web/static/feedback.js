@@ -3,13 +3,25 @@
 import { $, button, fill, h } from "./dom.js";
 
 const REST_MS = 500;
-let fading;
+let fading, lastInput;
+let queue = Promise.resolve();
+
+for (const kind of ["keydown", "pointerdown"]) addEventListener(kind, () => (lastInput = kind), true);
+
+/** Resolves once every change so far has been saved or refused. */
+export const saved = () => queue;
 
 export function announce(words) {
   $("#announcer").textContent = words;
 }
 
+/** What went wrong before is no longer so. */
+export function clearComplaint() {
+  fill($("#notices [role=alert]"));
+}
+
 export function notify(words) {
+  clearComplaint();
   const region = fill($("#notices [role=status]"), h("div.banner", h("p", words)));
   clearTimeout(fading);
   fading = setTimeout(() => fill(region), 5000);
@@ -49,24 +61,25 @@ export function action(run) {
 
 /** A listener that saves a control's new value. Changes are sent in order, and a failed one is
  * put back, so that the control never shows what the server does not have. */
-export function saving(saved, save) {
-  let queue = Promise.resolve();
+export function saving(kept, save) {
   return ({ currentTarget: control }) => {
     const property = control.type === "checkbox" ? "checked" : "value";
     // Keys step a list through every choice on the way to the one that is meant.
     const rested = new Promise((done) => {
-      setTimeout(done, property === "value" ? REST_MS : 0);
+      if (property !== "value" || lastInput !== "keydown") return done();
+      setTimeout(done, REST_MS);
       control.addEventListener("blur", done, { once: true });
+      for (const kind of ["beforeunload", "pagehide"]) addEventListener(kind, done, { once: true });
     });
     queue = Promise.all([queue, rested]).then(async () => {
       const value = control[property];
-      if (value === saved) return;
+      if (value === kept) return;
       try {
         await save(value, control);
-        saved = value;
+        kept = value;
         notify("Saved.");
       } catch (error) {
-        control[property] = saved;
+        control[property] = kept;
         complain(`That was not saved. ${error.message}`);
       }
     });

@@ -5,6 +5,8 @@ import { ruleEditor, secondsSince } from "./editor.js";
 import { action } from "./feedback.js";
 import { selectionOffer } from "./selection.js";
 
+const selectable = (text) => Object.assign(excerpt(text.excerpt), { tabIndex: 0 });
+
 /** `save` gets the rule, its class's id and the seconds since the group was shown. */
 export async function groupWorkbench(group, classes, save, otherButton = null) {
   const list = h("ol.examples.checked");
@@ -16,7 +18,7 @@ export async function groupWorkbench(group, classes, save, otherButton = null) {
     const texts = draft?.checked ?? group.texts;
     fill(
       list,
-      texts.map((text) => h("li", excerpt(text.excerpt), draft && verdict(text))),
+      texts.map((text) => h("li", selectable(text), draft && verdict(text))),
     );
     const matched = texts.filter((text) => text.matches).length;
     fill(tally, draft && `Your rule matches ${matched} of these ${texts.length}.`);

@@ -16,6 +16,8 @@ export function listenForKeys(bindings, checkbox) {
     if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
     if (!checkbox.checked || document.querySelector("dialog[open]")) return;
     const { target, key } = event;
+    // With Shift, or in a text, the arrows select words.
+    if (event.defaultPrevented || (event.shiftKey && key.startsWith("Arrow"))) return;
     if (target.matches("input:not([type=checkbox]), textarea, select")) {
       // The type-ahead takes every letter, which leaves the arrows, while it is empty.
       if (target.getAttribute("role") !== "combobox" || target.value || key.length === 1) return;

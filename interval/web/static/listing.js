@@ -1,7 +1,7 @@
 // A list that is fetched a page at a time.
 
 import { button, fill, h, number, waiting } from "./dom.js";
-import { complain } from "./feedback.js";
+import { complain, saved } from "./feedback.js";
 
 const FOCUSABLE = "button, select, input, a";
 const AGAIN_MS = 1000;
@@ -24,17 +24,27 @@ export function listing(element, options) {
     (CSS.supports("selector(:open)") && element.querySelector("select:open"));
   fill(element, waiting("Loading…")).tabIndex = -1;
 
+  /** Where the next page starts. Items that she has changed may have left the list since. */
+  async function following(items) {
+    await saved();
+    const now = options.keyOf && (await fetchPage({ offset, limit }).catch(() => null));
+    if (!now) return offset + limit;
+    const seen = new Set(items.map(options.keyOf));
+    const unseen = now.items.findIndex((each) => !seen.has(options.keyOf(each)));
+    return offset + (unseen < 0 ? limit : unseen);
+  }
+
   function pager({ total, items }) {
     const turn = (words, to) => {
       const go = async () => {
-        await load(to);
+        await load(to > offset ? await following(items) : to);
         element.focus();
         element.scrollIntoView();
       };
-      return button("", words, go, { disabled: to < 0 || to >= total });
+      return button("", words, go, { disabled: to === offset || to >= total });
     };
     const shown = `${number(offset + 1)}–${number(offset + items.length)} of ${number(total)}`;
-    const [back, on] = [turn("Previous", offset - limit), turn("Next", offset + limit)];
+    const [back, on] = [turn("Previous", offset && Math.max(0, offset - limit)), turn("Next", offset + limit)];
     return h("div.pager", back, h("span.muted.small", shown), on);
   }
 
@@ -63,7 +73,7 @@ export function listing(element, options) {
       if (unfinished(page)) again();
     } catch (error) {
       if (turn !== asked) return;
-      if (byItself) return again();
+      if (byItself && error.status !== 401) return again();
       element.querySelector(".waiting")?.remove();
       complain(error.message);
     }

@@ -2,7 +2,9 @@
 
 import { $, count, fill, h, named, number, plain } from "./dom.js";
 
-let ticking;
+let [ticking, deadline] = [null, Infinity];
+
+export const timeIsUp = () => performance.now() >= deadline;
 
 function clock(seconds) {
   const whole = Math.ceil(seconds);
@@ -18,6 +20,7 @@ function lastAnswer({ kind, label, verdict, excerpt, sentence }) {
 export function showMeter(session) {
   const { budget, spent, minutes, audit } = session;
   const ends = performance.now() + session.seconds_left * 1000;
+  deadline = minutes ? ends : Infinity;
 
   function draw() {
     // The server's clock starts with the first question; it alone decides when time is up.
@@ -29,12 +32,13 @@ export function showMeter(session) {
     ];
     fill($("#left"), audit && "Audit · ", left.filter(Boolean));
     $("#spent").value = Math.max(budget && spent / budget, minutes && 1 - seconds / 60 / minutes);
+    // Once the time is up, an answer that is undone would not be asked for again.
+    $("#undo").disabled = !session.last || timeIsUp();
   }
 
   clearInterval(ticking);
   if (minutes) ticking = setInterval(draw, 1000);
   draw();
   $("#meter").hidden = false;
-  $("#undo").disabled = !session.last;
   fill($("#last"), session.last && lastAnswer(session.last));
 }

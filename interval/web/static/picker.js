@@ -4,11 +4,14 @@ import { button, fill, h, key, named } from "./dom.js";
 
 const fold = (text) =>
   text
-    .normalize("NFD")
+    .normalize("NFKD")
     .replace(/\p{M}/gu, "")
+    .toUpperCase() // by way of capitals, which turns ß into ss and ı into i
     .toLowerCase()
     .replace(/[\s_-]+/g, " ")
     .trim();
+
+const joined = (text) => fold(text).replaceAll(" ", ""); // "topup" finds top_up
 
 function wording({ name, description }) {
   const adds = description && fold(description) !== fold(name);
@@ -34,9 +37,10 @@ function buttons(classes, choose) {
 function matching(classes, typed) {
   const words = fold(typed).split(" ");
   const rank = ({ name, description }) => {
-    if (name === typed.trim() || fold(name) === fold(typed)) return 0;
+    if (name === typed.trim() || joined(name) === joined(typed)) return 0;
     if (words.every((word) => ` ${fold(name)}`.includes(` ${word}`))) return 1;
-    return words.every((word) => fold(`${name} ${description}`).includes(word)) ? 2 : -1;
+    if (joined(name).includes(joined(typed))) return 2;
+    return words.every((word) => fold(`${name} ${description}`).includes(word)) ? 3 : -1;
   };
   const ranked = classes.map((each) => [rank(each), each]).filter(([place]) => place >= 0);
   return ranked.sort(([a], [b]) => a - b).map(([, each]) => each);
@@ -80,7 +84,8 @@ function typeAhead(classes, likely, choose) {
     fill(none, !shown.length && "No class has those words.").hidden = shown.length > 0;
     input.setAttribute("aria-expanded", shown.length > 0);
     list.scrollTop = 0;
-    activate(input.value || likely.length ? 0 : -1);
+    // Nothing is chosen until she types or steps, so a second Enter cannot answer for her.
+    activate(input.value.trim() ? 0 : -1);
   }
 
   function steer(event) {

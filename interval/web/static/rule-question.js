@@ -3,7 +3,7 @@
 import { post } from "./api.js";
 import { button, chosenId, classSelect, covering, fill, h, key, named } from "./dom.js";
 import { plain, sentence } from "./dom.js";
-import { examples, GUIDES, ruleEditor } from "./editor.js";
+import { examples, GUIDES, matchesNone, NO_MATCH, ruleEditor } from "./editor.js";
 import { action } from "./feedback.js";
 import { choice } from "./picker.js";
 import { selectionOffer } from "./selection.js";
@@ -60,7 +60,7 @@ function phrases(query, offers, { pick, own, none }) {
 export function ruleQuestion(query, { classes, answer, refocus }) {
   const asksWhy = query.alternatives.length > 0;
   const first = { ...query, words: query.sentence.slice(1, -2) };
-  let [shown, editor, asked, loading] = [query, null, 0, false];
+  let [shown, shownOffer, editor, asked, loading] = [query, first, null, 0, false];
   const [said, evidence] = [h("div"), h("div.stack.tight")];
   const verdicts = h("div.choices.verdicts", { role: "group", "aria-label": "Verdict" });
   const label = classSelect(classes, query.label, { onchange: () => describe(shown) });
@@ -71,6 +71,7 @@ export function ruleQuestion(query, { classes, answer, refocus }) {
       if (loading) return; // she has not seen the rule that she picked yet
       const draft = await editor?.finished();
       const { condition } = draft ?? shown;
+      if (!draft && shown !== query && matchesNone(shown)) throw new Error(NO_MATCH);
       const class_id = draft?.class_id ?? chosenId(label);
       // Naming the rule makes a "no" count for the class on show, even if she has changed that.
       const same = condition === query.condition && class_id === query.class_id;
@@ -88,7 +89,7 @@ export function ruleQuestion(query, { classes, answer, refocus }) {
   }
 
   function show(rule, offer) {
-    [shown, editor, adjust.hidden] = [rule, null, false];
+    [shown, shownOffer, editor, adjust.hidden] = [rule, offer, null, false];
     describe(rule);
     fill(evidence, matches(rule));
     why?.show(offer);
@@ -106,10 +107,16 @@ export function ruleQuestion(query, { classes, answer, refocus }) {
     }
   }
 
+  function cancel() {
+    if (!editor) return;
+    show(shown, shownOffer);
+    refocus();
+  }
+
   const edit = action(async () => {
     const onDraft = (draft) => editor && draft && describe(draft);
     editor ??= await ruleEditor({ classes, rule: shown.condition, label: label.value, onDraft });
-    fill(evidence, editor.element);
+    fill(evidence, h("div", button(".quiet", ["Cancel the edit", key("Esc")], cancel)), editor.element);
     adjust.hidden = true;
     editor.focus();
   });
@@ -122,6 +129,7 @@ export function ruleQuestion(query, { classes, answer, refocus }) {
     });
   // Leaving a field gives the keys back to the verdicts.
   const onkeydown = (event) => {
+    if (event.key === "Escape" && editor && !event.isComposing) return cancel();
     if (event.isComposing || !event.target.matches("input, select")) return;
     if (event.key === "Enter" || event.key === "Escape") {
       event.preventDefault();
@@ -132,7 +140,7 @@ export function ruleQuestion(query, { classes, answer, refocus }) {
   show(query, first);
   const heading = asksWhy ? ["What makes this text ", named(query.label), "?"] : ["Does this rule hold?"];
   const title = h("h2", heading);
-  const keys = { a: judge("always"), y: judge("usually"), n: judge("no"), e: edit };
+  const keys = { a: judge("always"), y: judge("usually"), n: judge("no"), e: edit, escape: cancel };
   return {
     content: [title, why?.content, said, h("div.stack.tight", { onkeydown }, adjust, evidence), verdicts],
     keys: { ...keys, ...why?.keys, c: () => (editor?.label ?? label).focus() },

@@ -10,19 +10,36 @@ function selectedWords(scope) {
   const selection = getSelection();
   if (selection.isCollapsed || !selection.rangeCount) return "";
   const range = selection.getRangeAt(0);
-  const text = range.startContainer.parentElement?.closest(".text");
+  const first = range.startContainer;
+  const text = (first instanceof Element ? first : first.parentElement)?.closest(".text");
   if (!text || !scope.contains(text)) return "";
   const before = new Range();
   before.setStart(text, 0);
   before.setEnd(range.startContainer, range.startOffset);
   const whole = text.textContent;
-  const start = before.toString().length;
-  const end = Math.min(whole.length, start + range.toString().length);
+  const [from, chosen] = [before.toString().length, range.toString()];
+  const start = from + chosen.search(/\S|$/);
+  const end = Math.min(whole.length, from + chosen.trimEnd().length);
   if (end <= start) return "";
   const segments = WORDS.segment(whole);
   const last = segments.containing(end - 1);
   const words = whole.slice(segments.containing(start).index, last.index + last.segment.length);
   return words.length > LONGEST ? "" : words.replace(/\s+/g, " ").trim();
+}
+
+/** In a text that has the focus, an arrow selects the next word, and with Shift one more. */
+function selectByKeys(event) {
+  const direction = { ArrowLeft: "left", ArrowRight: "right" }[event.key];
+  const [text, selection] = [event.target.closest(".text"), getSelection()];
+  if (!direction || !text || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  const inside = () => selection.rangeCount && text.contains(selection.focusNode);
+  const onward = (direction === "right") !== text.matches(":dir(rtl)");
+  if (!inside()) selection.collapse(text, onward ? 0 : text.childNodes.length);
+  const { anchorNode, anchorOffset, focusNode, focusOffset } = selection;
+  if (!event.shiftKey) onward ? selection.collapseToEnd() : selection.collapseToStart();
+  selection.modify("extend", onward ? "forward" : "backward", "word");
+  if (!inside()) selection.setBaseAndExtent(anchorNode, anchorOffset, focusNode, focusOffset);
 }
 
 /** A button that follows the selection in `scope`. `pick` gets the words, or "" for none. */
@@ -45,6 +62,7 @@ export function selectionOffer(scope, pick, shortcut = null, invitation = "Selec
   }
 
   show();
+  scope.addEventListener("keydown", selectByKeys);
   // Once the caller has put it in the page, so that `follow` does not take it for removed.
   setTimeout(() => document.addEventListener("selectionchange", follow) ?? follow());
   return { element, take };

@@ -3,16 +3,16 @@
 import { address, get, getClasses, latestSession, post } from "./api.js";
 import { accuracy } from "./charts.js";
 import { $, budgetOf, button, count, fill, h, isOwner, waiting } from "./dom.js";
-import { action, announce, complain, notify } from "./feedback.js";
+import { action, announce, clearComplaint, complain, notify } from "./feedback.js";
 import { listenForKeys } from "./keys.js";
-import { showMeter } from "./meter.js";
+import { showMeter, timeIsUp } from "./meter.js";
 import { deliver, leftOver } from "./outbox.js";
 import { question } from "./questions.js";
 
 const card = $("#question");
 const link = (path, words) => h("a.button", { href: address(path) }, words);
 let auditing, classes, classesVersion, session, query, view;
-let busy = false;
+let [busy, lost] = [false, false];
 
 /** One thing at a time: a key pressed before the next question shows must not answer it. */
 async function exclusively(run) {
@@ -24,7 +24,7 @@ async function exclusively(run) {
   } catch (error) {
     // The question on show may be answered already, so it must not be left there.
     query = view = null;
-    const again = button("", "Try again", () => exclusively(resume));
+    const again = error.status !== 401 && button("", "Try again", () => exclusively(resume));
     fill(card, h("div.banner.bad", { role: "alert" }, h("p", error.message), again));
     layOut("question");
   } finally {
@@ -51,7 +51,9 @@ async function showBetween(title, ...outcome) {
 }
 
 async function showEnd() {
-  const given = `You gave ${count(session.answers, "answer")}, and all are saved.`;
+  const given = lost
+    ? `${count(session.answers, "answer")} of yours ${session.answers === 1 ? "is" : "are"} saved.`
+    : `You gave ${count(session.answers, "answer")}, and all are saved.`;
   const title = session.finished ? "That’s the budget spent" : "There is nothing left to ask";
   if (!isOwner) return showBetween(title, h("p", `${given} Thank you.`));
   const links = h("div.row", link("progress", "See the progress"), link("download", "Download"));
@@ -68,8 +70,6 @@ async function advance(keepSame = false) {
   query = next;
   session = query?.session ?? (await get(`sessions/${session.id}`));
   showMeter(session);
-  const kept = leftOver(session, query);
-  if (kept) return submit(kept.route, kept.body);
   if (!query) return showEnd();
   if (same) return;
   if (changed) [classes, classesVersion] = [await getClasses(), query.classes_version];
@@ -86,21 +86,28 @@ async function advance(keepSame = false) {
   announce(view.say);
 }
 
-async function submit(route, body) {
+async function save({ session: of, route, body }) {
   try {
-    await deliver(query, route, body);
+    await deliver(of, route, body);
+    clearComplaint();
   } catch (error) {
+    if (error.status === 401) throw error;
     const elsewhere = "This question was already answered, perhaps in another tab.";
     const answered = error.status === 409 && error.message.includes("another answer");
     complain(`That answer was not saved. ${answered ? elsewhere : error.message}`);
+    lost = true;
   }
+}
+
+async function submit(route, body) {
+  await save({ session: query.session, route, body: { query_id: query.id, ...body } });
   await advance();
 }
 
 const skip = () => view && exclusively(() => submit("skips", {}));
 
 function undo() {
-  if (!session?.last) return;
+  if (!session?.last || timeIsUp()) return;
   exclusively(async () => {
     await post(`sessions/${session.id}/undo`, { query_id: session.last.query_id });
     await advance();
@@ -115,6 +122,7 @@ async function write(rule) {
 }
 
 async function resume() {
+  for (const answer of await leftOver()) await save(answer);
   // An invited expert has one session, whichever kind it is.
   const finding = session ?? latestSession(isOwner ? auditing : null);
   [classes, session] = await Promise.all([getClasses(), finding]);

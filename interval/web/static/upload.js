@@ -67,7 +67,25 @@ export function fileChooser(changed) {
       sample(preview),
       h("fieldset", legend, h("div.row.ticks", preview.columns.map(tick))),
       preview.columns.length > 1 && h("div.row", known),
+      preview.notes.map((note) => h("p.banner.warn.small", note)),
     );
+  }
+
+  function offerSheets(names) {
+    const onchange = ({ target }) => {
+      $("#sheet").value = target.value;
+      read(true);
+    };
+    const options = [["", "Choose one…"], ...names.map((name) => [name, name])];
+    const words = "This file has several tables. Which holds the texts?";
+    fill($("#sheets"), field(words, select(options, "", { onchange }))).hidden = false;
+  }
+
+  /** What was said of the last file does not hold for the next. */
+  function startOver() {
+    for (const id of ["#header", "#sheet", "#encoding"]) $(id).value = "";
+    $("#sheets").hidden = true;
+    read(true);
   }
 
   async function read(fresh = false) {
@@ -90,19 +108,20 @@ export function fileChooser(changed) {
     } catch (error) {
       if (turn !== asked) return;
       shown.querySelectorAll(".waiting, .bad").forEach((stale) => stale.remove());
-      shown.append(h("p.banner.bad", { role: "alert" }, error.message));
+      if (error.choices) offerSheets(error.choices);
+      else shown.append(h("p.banner.bad", { role: "alert" }, error.message));
       changed(null);
     }
   }
 
-  input.addEventListener("change", () => read(true));
+  input.addEventListener("change", startOver);
   $("#reading").addEventListener("change", () => read(true));
   if (input.files.length) read(true); // chosen before this script ran
   return {
     send: (path, more) => upload(path, input.files[0], { ...options(), ...more }),
     clear() {
       input.value = "";
-      read(true);
+      startOver();
     },
   };
 }

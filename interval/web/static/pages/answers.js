@@ -5,6 +5,7 @@ import { $, button, chosenId, classSelect, count, excerpt, fill, h, isOwner } fr
 import { named, number, percent, select, sentence, when } from "../dom.js";
 import { action, notify, saving } from "../feedback.js";
 import { listing } from "../listing.js";
+import { forget } from "../outbox.js";
 
 const KINDS = {
   label: "Label",
@@ -19,7 +20,7 @@ const VERDICTS = [
   ["usually", "Usually"],
   ["no", "No"],
 ];
-let classes;
+let classes = await getClasses();
 const lists = [];
 const reload = () => Promise.all(lists.map((load) => load()));
 
@@ -47,6 +48,7 @@ function answer(given) {
     });
   const takeBack = action(async () => {
     await send("DELETE", `answers/${given.id}`);
+    forget(given.query_id);
     notify("The answer is taken back.");
     await reload();
   });
@@ -77,12 +79,18 @@ function settle(text, { label, class_id }, words) {
 function disagreement(text) {
   const vote = (given) => h("span", who(given), ": ", h("strong", named(given.label)));
   const labels = [...new Map(text.votes.map((given) => [given.class_id, given])).values()];
+  const other = saving("", async (_, control) => {
+    await send("PUT", `texts/${text.text_id}/label`, { class_id: chosenId(control) });
+    await reload();
+  });
+  const control = { "aria-label": "Settle on another class", onchange: other };
   return h(
     "li.item",
     h("div", excerpt(text.excerpt), h("p.meta", text.votes.map(vote))),
     h(
       "div.row",
       labels.map((label) => settle(text, label, "Settle on ")),
+      classes.length > labels.length && classSelect(classes, "", control, "Another class…"),
     ),
   );
 }

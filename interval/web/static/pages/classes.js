@@ -80,7 +80,33 @@ const load = listing($("#classes"), {
   loaded: () => Promise.all([showCatchAll(), showDoubts()]).catch((e) => complain(e.message)),
   empty: "No classes yet. Add at least two.",
 });
-const file = fileChooser((preview) => ($("#rest").hidden = !preview));
+const file = fileChooser((preview) => {
+  $("#rest").hidden = !preview;
+  $("#rest button").textContent = preview?.repeated ? "Add them a second time" : "Add these texts";
+});
+
+function removeBatch({ id, name, texts, answers }) {
+  const submit = async () => {
+    await send("DELETE", `batches/${id}`);
+    watchWork();
+    await Promise.all([load(), loadBatches()]);
+  };
+  const also = answers ? `, with ${count(answers, "answer")} about them` : "";
+  const words = h("p", `Its ${count(texts, "text")} will go${also}. This cannot be undone.`);
+  dialog(`Remove ${name}?`, words, { confirm: "Remove", submit });
+}
+
+function batch(each) {
+  const about = h("div", h("strong", h("bdi", each.name)), h("p.meta", count(each.texts, "text")));
+  const label = { "aria-label": `Remove ${each.name}` };
+  return h("li.item", about, each.removable && button("", "Remove", () => removeBatch(each), label));
+}
+
+const loadBatches = listing($("#batches"), {
+  fetchPage: (paging) => get("batches", paging),
+  item: batch,
+  empty: "No file has been added.",
+});
 
 async function addTexts() {
   if ($("#rest").hidden) return;
@@ -88,7 +114,7 @@ async function addTexts() {
   notify(`Added ${count(texts, "text")}.`);
   file.clear();
   watchWork();
-  await load();
+  await Promise.all([load(), loadBatches()]);
 }
 
 const add = (fields) => post("classes", fields);

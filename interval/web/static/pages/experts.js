@@ -19,6 +19,16 @@ function revoke({ id, session }) {
   dialog(`Revoke the link for ${session.expert}?`, words, { confirm: "Revoke", submit });
 }
 
+function reissue({ id, session }) {
+  const submit = async () => {
+    const issued = await post(`invitations/${id}/link`);
+    await load();
+    setTimeout(showLink, 0, issued); // once the dialog has given the focus back
+  };
+  const words = h("p", "It leads to the same answers and budget. The old link stops working.");
+  dialog(`Make a new link for ${session.expert}?`, words, { confirm: "Make it", submit });
+}
+
 function item(invitation) {
   const { expert, budget, spent, minutes, answers, finished, audit, overlap } = invitation.session;
   const used = budget
@@ -35,7 +45,10 @@ function item(invitation) {
   );
   const label = { "aria-label": `Revoke the link for ${expert}` };
   const stop = !invitation.revoked && button("", "Revoke", () => revoke(invitation), label);
-  return h("li.item", h("div", h("strong", h("bdi", expert)), about), stop);
+  const again = button("", "New link", () => reissue(invitation), {
+    "aria-label": `New link for ${expert}`,
+  });
+  return h("li.item", h("div", h("strong", h("bdi", expert)), about), h("div.row", again, stop));
 }
 
 function showLink({ link, session }) {

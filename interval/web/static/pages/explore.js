@@ -2,7 +2,7 @@
 
 import { address, get, getClasses, send } from "../api.js";
 import { $, button, chosenId, classSelect, count, excerpt, fill, h } from "../dom.js";
-import { named, percent, STILL_LEARNING } from "../dom.js";
+import { named, number, percent, STILL_LEARNING } from "../dom.js";
 import { editRule } from "../editor.js";
 import { action, dialog, saving } from "../feedback.js";
 import { listing } from "../listing.js";
@@ -112,17 +112,19 @@ function item(text) {
   return h("li.item", h("div", excerpt(text.excerpt), about), controls);
 }
 
-function loaded({ total, partial, stale }) {
+function loaded({ total, rows, partial, stale }) {
   const say = (place, words) => place.textContent === words || fill(place, words);
-  say($("#found"), count(total, "distinct text") + (partial ? ", among those read so far" : ""));
+  const found = count(rows, "text") + (total < rows ? `, ${number(total)} of them distinct` : "");
+  say($("#found"), found + (partial ? ", among those read so far" : ""));
   say($("#learning"), stale ? STILL_LEARNING : "");
 }
 
 form.elements.predicted.append(...classes.map(({ name }) => new Option(name, name)));
 restore();
 const unfinished = (page) => page.stale || page.partial;
+const keyOf = (text) => text.text_id;
 const empty = "No text fits all of that.";
-const load = listing($("#texts"), { fetchPage, item, loaded, unfinished, empty });
+const load = listing($("#texts"), { fetchPage, item, loaded, unfinished, empty, keyOf });
 
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("input", () => {

@@ -4,7 +4,7 @@ import { address, download, get, getClasses, post, send, upload } from "../api.j
 import { range } from "../charts.js";
 import { $, button, count, covering, h, number, percent, select, sentence } from "../dom.js";
 import { editRule, GUIDES, savedWords } from "../editor.js";
-import { action, notify, saving } from "../feedback.js";
+import { action, dialog, notify, saving } from "../feedback.js";
 import { listing } from "../listing.js";
 
 const VERDICTS = { always: "Always", usually: "Usually", no: "Rejected", written: "Written" };
@@ -36,6 +36,15 @@ function figures(rule) {
   );
 }
 
+function remove(rule) {
+  const submit = async () => {
+    await send("DELETE", `rules/${rule.id}`);
+    await load();
+  };
+  const note = h("p.muted", "Its verdict is forgotten too. To keep both, switch it off instead.");
+  dialog("Delete this rule?", [sentence(rule.sentence), note], { confirm: "Delete", submit });
+}
+
 function item(rule) {
   const change = async (changes) => {
     await send("PATCH", `rules/${rule.id}`, changes);
@@ -45,7 +54,7 @@ function item(rule) {
   const edit = async () => {
     const classes = await getClasses();
     const label = classes.find(({ id }) => id === rule.class_id)?.name;
-    await editRule("Edit the rule", { classes, rule: rule.condition, label }, save);
+    await editRule("Edit the rule", { classes, rule: rule.condition, label, mayKeep: true }, save);
   };
   const verdicts = { ...VERDICTS, always: rule.can_bind ? "Always" : "Nearly always" };
   const verdict = select(Object.entries(verdicts), rule.verdict, {
@@ -71,6 +80,7 @@ function item(rule) {
     rule.verdict !== "no" && h("label.check.small", box, "In use"),
     h("a.button.quiet.small", { href: address("explore", { rule: rule.condition }) }, "Matches"),
     button("", "Edit", action(edit)),
+    button(".quiet", "Delete", () => remove(rule)),
   );
   return h(
     "li.stack.tight",
@@ -101,10 +111,9 @@ async function importFile({ target: input }) {
   await load(0);
 }
 
-$("#new").addEventListener(
-  "click",
-  action(async () => editRule("New rule", { classes: await getClasses(), mayBind: true }, add)),
-);
+const compose = async () =>
+  editRule("New rule", { classes: await getClasses(), mayBind: true, mayKeep: true }, add);
+$("#new").addEventListener("click", action(compose));
 $("#import").addEventListener("click", () => $("#rule-file").click());
 $("#rule-file").addEventListener("change", action(importFile));
 $("#export").addEventListener(

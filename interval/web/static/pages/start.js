@@ -5,13 +5,14 @@ import { $, budgetOf, button, field, fill, h } from "../dom.js";
 import { action, dialog } from "../feedback.js";
 import { fileChooser } from "../upload.js";
 
+const PAUSE_MS = 200;
 const rows = $("#classes");
 const catchAll = $("#catch-all");
 let [fromLabels, chosenRow, recognising] = [[], undefined, null];
 
-function addRow({ name = "", description = "" } = {}) {
-  const text = (label, value, placeholder) =>
-    h("input", { "aria-label": label, value, placeholder, dir: "auto", autocomplete: "off" });
+function addRow({ name = "", description = "", label = null } = {}) {
+  const text = (words, value, placeholder) =>
+    h("input", { "aria-label": words, value, placeholder, dir: "auto", autocomplete: "off" });
   const remove = () => {
     row.remove();
     showCatchAll();
@@ -19,6 +20,7 @@ function addRow({ name = "", description = "" } = {}) {
   };
   const row = h(
     "div.class-row",
+    { "data-label": label }, // what the file calls it, whatever she renames it to
     text("Class name", name, "Name"),
     text("Description", description, "What its texts are about"),
     button(".quiet", "✕", remove, { "aria-label": "Remove this class" }),
@@ -27,9 +29,25 @@ function addRow({ name = "", description = "" } = {}) {
   return row;
 }
 
-function typedClasses() {
-  const read = ({ children: [name, about] }) => ({ name: name.value, description: about.value });
+function typedRows() {
+  const read = ({ children: [name, about], dataset: { label } }) => ({
+    name: name.value,
+    description: about.value,
+    label,
+  });
   return [...rows.children].map(read).filter((each) => (each.name + each.description).trim());
+}
+
+const typedClasses = () => typedRows().map(({ name, description }) => ({ name, description }));
+
+/** Enter moves on, as in a spreadsheet. Only the button starts the project. */
+function moveOn(event) {
+  if (event.key !== "Enter" || event.isComposing || !event.target.matches("input")) return;
+  if (event.target.type === "file") return;
+  event.preventDefault();
+  const fields = [...rows.querySelectorAll("input")];
+  if (!fields.includes(event.target)) return;
+  (fields[fields.indexOf(event.target) + 1] ?? addRow().firstChild).focus();
 }
 
 /** Follows the classes as they are typed. Until she chooses, the server recognises the catch-all.
@@ -42,10 +60,11 @@ function showCatchAll() {
   fill(catchAll, new Option("There is none", ""), options);
   catchAll.onchange = () => (chosenRow = named[catchAll.selectedIndex - 1] ?? null);
   if (chosenRow !== undefined) return;
-  const asked = post("classes/preview", { classes: typedClasses() }).then(({ catch_all }) => {
-    if (asked === recognising && chosenRow === undefined) catchAll.value = catch_all ?? "";
-  }, () => null);
-  recognising = asked;
+  clearTimeout(recognising);
+  const turn = (recognising = setTimeout(async () => {
+    const said = await post("classes/preview", { classes: typedClasses() }).catch(() => null);
+    if (turn === recognising && chosenRow === undefined) catchAll.value = said?.catch_all ?? "";
+  }, PAUSE_MS));
 }
 
 function showClasses(classes) {
@@ -65,7 +84,7 @@ function paste() {
     const lines = box.value.split("\n").filter((line) => line.trim());
     const parts = lines.map((line) => /^(.*?)(?:(?:\t|: )(.*))?$/s.exec(line.trim()));
     const pasted = parts.map(([, name, description]) => ({ name, description }));
-    showClasses([...typedClasses(), ...pasted]);
+    showClasses([...typedRows(), ...pasted]);
   };
   const label =
     "One class on each line. A description may follow a colon, or be in a second column.";
@@ -76,10 +95,10 @@ const file = fileChooser((preview) => {
   $("#rest").hidden = !preview;
   if (!preview || String(preview.classes) === String(fromLabels)) return;
   // Another label column replaces the classes that the last one brought, but none that was typed.
-  const kept = typedClasses().filter((each) => each.description || !fromLabels.includes(each.name));
+  const kept = typedRows().filter((each) => each.description || !fromLabels.includes(each.name));
   fromLabels = preview.classes;
-  const fresh = fromLabels.filter((name) => !kept.some((each) => each.name === name));
-  showClasses([...kept, ...fresh.map((name) => ({ name }))]);
+  const fresh = fromLabels.filter((name) => !kept.some((each) => [each.name, each.label].includes(name)));
+  showClasses([...kept, ...fresh.map((name) => ({ name, label: name }))]);
 });
 
 async function start() {
@@ -87,7 +106,9 @@ async function start() {
   const classes = typedClasses();
   if (classes.length < 2) throw new Error("Name at least two classes.");
   const choice = chosenRow === undefined ? {} : { catch_all: catchAll.value || null };
-  await file.send("project", { classes, ...choice });
+  const fromFile = typedRows().filter(({ label }) => label);
+  const renamed = Object.fromEntries(fromFile.map(({ label, name }) => [label, name]));
+  await file.send("project", { classes, renamed, ...choice });
   // The project exists now. Should this fail, the next page asks for a budget itself.
   await post("sessions", budgetOf($("#start"))).catch(() => null);
   location.reload();
@@ -95,6 +116,7 @@ async function start() {
 
 showClasses([]);
 rows.addEventListener("input", showCatchAll);
+$("#start").addEventListener("keydown", moveOn);
 $("#add-class").addEventListener("click", () => addRow().firstChild.focus());
 $("#paste-classes").addEventListener("click", paste);
 $("#start").addEventListener("submit", action(start));

@@ -1,0 +1,92 @@
+"""What a label column says: the classes in each cell, and whether a person gave them."""
+
+import ast
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from interval.files.cells import as_column, plain
+from interval.files.table import Table, key
+from interval.files.tools import GUESSED, choices
+from interval.text.folding import spelling
+
+_SOURCES = {*GUESSED, "expert", "imported", "audit", "label", "empty", ""}
+# What stands between classes. A sentence has "; " and ", " too, and "C#" is one name.
+_JOINTS = [re.compile(joint) for joint in (r"\|", r"(?<=[^\s#])#(?=[^\s#])", ";", ",")]
+
+
+def guessed_rows(table: Table, column: str) -> list[bool]:
+    """Which rows' classes no person gave, going by the columns that we write beside them."""
+    at, names = table.position(column), list(map(key, table.columns))
+    if names[at : at + 2] == ["predicted", "confidence"]:
+        return [True] * len(table)
+    # Exporting again moves all three aside: label_original, confidence_original, source_original.
+    beside = [n for n in range(at + 1, len(names))[:2] if names[n].startswith("source")]
+    beside += [n for n, name in enumerate(names) if (names[at], name) == ("label", "source")]
+    for place in beside:
+        sources = [cell.strip().lower() for cell in table.column(table.columns[place])]
+        ours = "confidence" in names or set(sources) <= _SOURCES
+        if ours and not set(sources).isdisjoint(GUESSED):
+            return [source in GUESSED for source in sources]
+    return [False] * len(table)
+
+
+def rejected_classes(table: Table, column: str) -> list[str]:
+    """For each row of a Prodigy export, the class that it was said not to have, or ""."""
+    if key(column) != "label" or not {"answer", "label_original"} <= set(table.columns):
+        return [""] * len(table)
+    pairs = zip(table.column("answer"), table.column("label_original"), strict=True)
+    return [label if answer == "reject" else "" for answer, label in pairs]
+
+
+def _listed(cell: Any) -> list[str]:
+    """The items of a list, also of one that was written out as JSON or by Python."""
+    if isinstance(cell, str) and cell[:1] + cell[-1:] in ("[]", "{}") and len(cell) < 10_000:
+        for read in (json.loads, ast.literal_eval):
+            # NumPy prints a list without commas, and Python would join such strings into one.
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                found = read(cell if read is json.loads else re.sub(r"'\s+'", "', '", cell))
+                return _listed(sorted(found) if isinstance(found, set) else plain(found))
+    if isinstance(cell, dict):
+        cell = choices(cell) or cell.get("name") or [name for name, on in cell.items() if on == 1]
+    if isinstance(cell, list):
+        return [item for each in cell for item in _listed(each)]
+    return list(filter(None, map(str.strip, as_column([cell]))))
+
+
+def _joins(joint: re.Pattern[str], cells: set[str], is_class: Callable[[str], bool]) -> bool:
+    """Whether the parts lead lives of their own: alone, or in another place in another cell. In
+    "Hardware|Printer" and "Hardware|Screen" they do not, nor in "Yes, definitely" beside "Yes"."""
+    split = [[spelling(part) for part in joint.split(cell)] for cell in cells]
+    places = defaultdict(set)
+    for parts in split:
+        for at, part in enumerate(parts):
+            places[part].add(at if parts[1:] else -1)
+    enough = all if joint.pattern == "," else any
+    return any(
+        enough(len(places[part]) > 1 or is_class(part) for part in parts)
+        for parts in split
+        if parts[1:]
+    )
+
+
+def items(cells: Sequence[Any], is_class: Callable[[str], bool]) -> list[tuple[str, ...]]:
+    """The names in each cell. One that `is_class` as a whole is never taken apart."""
+    keys = [cell if isinstance(cell, str) else (repr(cell),) for cell in cells]
+    distinct = dict(zip(keys, cells, strict=True))
+    read = {
+        name: [cell.strip()] if isinstance(cell, str) and is_class(cell) else _listed(plain(cell))
+        for name, cell in distinct.items()
+    }
+    for joint in _JOINTS:
+        unknown = {item for listed in read.values() for item in listed if not is_class(item)}
+        if _joins(joint, unknown, is_class):
+            parts = {
+                item: list(filter(None, map(str.strip, joint.split(item)))) for item in unknown
+            }
+            read = {n: [p for i in listed for p in parts.get(i, [i])] for n, listed in read.items()}
+    found = {name: tuple(listed) for name, listed in read.items()}
+    return list(map(found.__getitem__, keys))
