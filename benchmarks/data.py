@@ -93,7 +93,7 @@ def task(name: str) -> Task:
     train = read(name, "train.csv")[:POOL]
     test = read(name, "test.csv")
     texts, gold, test_texts, test_gold = (
-        [row[column] for row in rows] for rows in (train, test) for column in ("text", "label")
+        [row[column] for row in rows] for rows in (train, test) for column in train[0]
     )
     classes = json.loads((DATASETS / name / "classes.json").read_text("utf-8"))
     return Task(texts, gold, classes, test_texts, test_gold)
@@ -120,4 +120,4 @@ def held_out(task: Task, settings: Settings) -> HeldOut:
     blocks = [cache.read(chunk, "embedding") for chunk in cache.chunks]
     embedding = np.vstack([block.dense for block in blocks]).astype(np.float32)
     features = Bag.joined(block.bag for block in blocks), embedding
-    return HeldOut(texts, task.test_gold, features, recheck=0)
+    return HeldOut(texts, task.test_gold, features, recheck=False)

@@ -114,7 +114,7 @@ def _stream(
     waiting: deque[files.Table] = deque()
     hints = [wanted] if isinstance(wanted, str) else list(wanted or model.text_columns)
     hints += model.columns
-    size = 20_000 if isinstance(model.reader, Vocabulary) else 2_000
+    size = 20_000 if isinstance(model.reader, Vocabulary) else 4_000
 
     def tasks() -> Iterator[tuple[Any, ...]]:
         header: list[str] = []

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -300,10 +301,12 @@ class Project:
             group, verdict = verdict, None
         return self.rules.add(rule, verdict or "written", seconds=_seconds(group)).rule
 
-    def matches(self, condition: str | Rule | Condition) -> list[int]:
+    def matches(
+        self, condition: str | Rule | Condition, progress: Progress | None = None
+    ) -> list[int]:
         """The ids of all the texts that a rule or condition holds for."""
         checked = self.current.snapshot().condition(condition)
-        return self.current.able(checked, whole=True).rows(checked).tolist()
+        return self.current.exact(checked, progress=progress).rows(checked).tolist()
 
     def group(self, offset: int = 0) -> Group:
         """Five similar texts that are worth a rule."""
@@ -382,17 +385,28 @@ class Project:
 
         export_model(self.current, Path(folder), student, onnx)
 
-    def _labelled(self, student: str) -> Iterator[files.Table]:
+    def _labelled(
+        self, student: str, mapper: cluster.Mapper = starmap, progress: Progress | None = None
+    ) -> Iterator[files.Table]:
         from interval.teaching.exporting import labelled_tables
 
-        yield from labelled_tables(self.current.trained(student), self.store)
+        yield from labelled_tables(self.current.trained(student), self.store, mapper, progress)
 
     def export_labels(
-        self, path: PathLike, format: str | None = None, student: str = "default"
+        self,
+        path: PathLike,
+        format: str | None = None,
+        student: str = "default",
+        engine: str = "local",
+        scheduler: str | None = None,
+        progress: Progress | None = None,
     ) -> None:
         """Write every row with its label, confidence and source."""
         target, columns = require_plain_target(Path(path)), self.store.get("text_columns")
-        files.write_table(target, self._labelled(student), format, text=columns)
+        with cluster.mapping(engine, scheduler) as mapper:
+            files.write_table(
+                target, self._labelled(student, mapper, progress), format, text=columns
+            )
 
     def to_frame(self, kind: str = "pandas", student: str = "default") -> Any:
         """The labelled rows for "pandas", "polars" or "datasets"."""

@@ -12,6 +12,13 @@ SLIP = 0.02  # the share of labels taken to be mistakes, so that one cannot bend
 PROGRAM_IS_RIGHT = 0.6  # the chance, before any check, that its labels of a class are all sound
 VAGUENESS = 0.3  # of a person's sense of a share, in log odds: she sees only five matches
 
+# ---- How much is computed
+
+# Texts that a student waits for. Words and the cascade's encoder then classify the rest.
+NEEDED_TEXTS = 6_000
+# The most that are held in memory and embedded. They are a fair sample, and the rest stay on disk.
+POOL_TEXTS, POOL_CHARACTERS = 200_000, 60_000_000
+
 # ---- The teacher's features
 
 SAMPLE = 3_000  # texts that teachers and selectors read, so a refit does not grow with the pool
@@ -150,6 +157,14 @@ PENALTY, STEPS = 0.05, 40  # light, because soft labels already smooth the fit
 BALANCE = 0.5  # moves the bias towards equal classes: macro-F1 counts a rare one in full
 FINETUNE_RATE, FINETUNE_EPOCHS = 2e-5, 2  # the usual gentle settings for a BERT encoder
 FINETUNE_TOKENS = 400_000  # read in all, which takes a few minutes on a processor
+
+# ---- The student's cascade
+
+CASCADE_TEXTS, GATE_TEXTS = 1_000, 3_000  # the fewest to set a gate on, and as many as it needs
+CASCADE_LOSS = 0.002  # of accuracy and of macro-F1 that the first stage may be expected to cost
+LEAST_READ = 0.1  # the share that the encoder reads even so: a rare class hides among the doubtful
+TOKEN_VECTOR_SHARE = 0.45  # their length against the terms' 1. More helps topics and harms tones
+CASCADE_CELLS = 5_000_000  # tokens × classes, beyond which only the tokens seen get weights
 
 # ---- The student's confidence
 

@@ -4,8 +4,9 @@ Needs the data sets in ../shared, the `bench` extra, and an otherwise idle machi
 """
 
 import sys
+from functools import partial
 
-from benchmarks.speed import large, peers, service
+from benchmarks.speed import job, large, peers, service
 
 PARTS = {
     "embedding": peers.embedding,
@@ -13,7 +14,11 @@ PARTS = {
     "index": peers.whole_index,
     "batchbald": peers.batchbald,
     "regex": peers.regex_rules,
-    "students": peers.students,
+    "refit": peers.refit,
+    "prediction": peers.prediction,
+    "job": partial(job.job, 0),
+    "job-100k": partial(job.job, 100_000),
+    "job-million": partial(job.job, 1_000_000),
     "waiting": service.waiting,
     "calls": service.calls,
     "crowded": service.crowded,

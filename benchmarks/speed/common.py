@@ -66,12 +66,16 @@ def memory(pid: int) -> float:
 
 
 def command(*arguments: object) -> tuple[float, float]:
-    """Seconds and peak gigabytes of one run of the command."""
+    return measured([*COMMAND, *map(str, arguments)])
+
+
+def measured(arguments: list[str]) -> tuple[float, float]:
+    """Seconds and peak gigabytes of one run of a program."""
     start, peak = time.perf_counter(), 0.0
-    with subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(arguments, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             peak = max(peak, memory(process.pid))
-            time.sleep(0.03)
+            time.sleep(min(0.03 + (time.perf_counter() - start) / 100, 0.2))
     assert process.returncode == 0, arguments
     return time.perf_counter() - start, peak
 
@@ -104,17 +108,19 @@ def mixed(count: int, folder: Path) -> Path:
 
 def borrow_features(folder: Path, share: float = 1) -> None:
     """Fill a mixed project's cache with the features of its texts without their numbers, which
-    saves an hour's indexing for 100,000 texts. Only the words are computed."""
+    saves minutes of indexing for 100,000 texts. Only the words are computed."""
     with interval.Project.open(folder) as project:
         cache = project.current.cache
     for chunk in (chunk for chunk in cache.chunks if chunk.stop <= share * len(cache.texts)):
         own = cache.texts[chunk.start : chunk.stop]
         found = [base()[text.rpartition(_MARK)[0]] for text in own]
         cache.read(chunk, "words")
+        families = {"embedding"}
         if chunk.start < tuning.SAMPLE:
             topics = np.array([_features(name).topics[doc] for name, doc in found])
             cache.save(chunk, TOPIC, Block(Bag.of_ids([[]] * len(own)), topics))
-        for family in cache.families.keys() - {"words", TOPIC}:
+            families = _features(_MIXED[0]).blocks.keys() - {"words"}
+        for family in families:
             sources = [(_features(name).blocks[family], doc) for name, doc in found]
             cache.save(chunk, family, _gathered(sources))
 

@@ -17,16 +17,17 @@ from benchmarks.speed.common import compare, seconds, texts
 from interval.corpus.texts import Texts
 from interval.features.cache import FeatureCache
 from interval.features.encoder import load_encoder
-from interval.features.prompts import load_prompter
+from interval.features.prompts import open_prompter
 from interval.features.settings import Settings
 from interval.rules import Predicate, matching
 
-SIZES = {"trec": 1000, "agnews": 1000, "imdb": 150}
+SIZES = {"trec": 500, "agnews": 1000, "imdb": 150}
 PROMPT_SIZES = {"trec": 200, "agnews": 200, "imdb": 50}
 _BACKENDS = [
     "torch==2.13.0",
-    "sentence-transformers[onnx]",
-    "optimum-intel[openvino]",
+    "sentence-transformers==5.1.2",
+    "optimum-onnx[onnxruntime]==0.1.0",
+    "optimum-intel[openvino]==1.27.0",
     "nncf",
     "datasets",
 ]
@@ -57,7 +58,7 @@ def stock_prompter():
 
 def as_prompts(group: list[str], template: str) -> list[str]:
     """Long texts are cut for the peer just as for us."""
-    prompter = load_prompter(settings().prompt_model)
+    prompter = open_prompter(settings().prompt_model)
     rows = prompter.rows(group, template)
     return [prompter.tokenizer.decode(row[1:-1], skip_special_tokens=False) for row in rows]
 
@@ -73,29 +74,42 @@ def backends_python() -> Path:
     return folder / "bin" / "python"
 
 
-def embedding() -> None:
-    encoder = load_encoder(settings().encoder)
-    groups = {name: texts(name, count) for name, count in SIZES.items()}
+@cache
+def _groups() -> dict[str, list[str]]:
+    return {name: texts(name, count, "test.csv") for name, count in SIZES.items()}
+
+
+@cache
+def _best_backends() -> dict[str, tuple[str, float]]:
+    """By data set, the fastest one and its seconds."""
     with tempfile.TemporaryDirectory() as scratch:
-        (file := Path(scratch, "texts.json")).write_text(json.dumps(groups))
+        (file := Path(scratch, "texts.json")).write_text(json.dumps(_groups()))
         script = Path(__file__).with_name("backends.py")
-        run = [backends_python(), script, encoder.folder, file, scratch]
+        run = [backends_python(), script, settings().encoder.folder(), file, scratch]
         subprocess.run(run, check=True, stdout=subprocess.DEVNULL, stderr=sys.stderr)
-        backends = json.loads(Path(scratch, "times.json").read_text())
+        times = json.loads(Path(scratch, "times.json").read_text())
+    return {name: min(own.items(), key=lambda pair: pair[1]) for name, own in times.items()}
+
+
+def _beside_the_library(what: str, name: str, ours: float) -> None:
+    group, (best, took) = _groups()[name], _best_backends()[name]
+    what = f"{what}, {len(group):,} {name}"
+    compare(what, ours, "sentence-transformers", seconds(partial(stock_encoder(), group)))
+    compare(what, ours, f"its best back end, {best}", took)
+
+
+def embedding() -> None:
+    encoder, groups = load_encoder(settings().encoder), _groups()
     for name, group in groups.items():
         encoder.embed(group[:8])
-        what = f"embedding, {len(group):,} {name}"
-        ours = seconds(partial(encoder.embed, group), 3)
-        compare(what, ours, "sentence-transformers", seconds(partial(stock_encoder(), group)))
-        best = min(backends[name], key=backends[name].get)
-        compare(what, ours, f"its best back end, {best}", backends[name][best])
+        _beside_the_library("embedding", name, seconds(partial(encoder.embed, group), 3))
         plain = [text.replace("<br />", " ") for text in group[:50]]  # we drop tags; it does not
         agreement = (encoder.embed(plain) * stock_encoder()(plain)).sum(axis=1)
         print(f"lowest cosine with the peer: {agreement.min():.4f}")
 
 
 def prompts() -> None:
-    prompter, template = load_prompter(settings().prompt_model), settings().templates["topic"].text
+    prompter, template = open_prompter(settings().prompt_model), settings().templates["topic"].text
     for name, count in PROMPT_SIZES.items():
         group = texts(name, count)
         words, _ = prompter.fill(group, template, 10)
@@ -122,7 +136,8 @@ def whole_index() -> None:
 
     for name, count in PROMPT_SIZES.items():
         group = texts(name, count // 2 + count)[count // 2 :]
-        prompted = [p for t in settings().templates.values() for p in as_prompts(group, t.text)]
+        taught = [t for own, t in settings().templates.items() if own != "topic"]
+        prompted = [p for template in taught for p in as_prompts(group, template.text)]
         index(group[:4]), stock(group[:2], prompted[:2])
         ours, theirs = seconds(partial(index, group), 3), seconds(partial(stock, group, prompted))
         compare(f"whole index, {count} {name}", ours, "those two and spaCy", theirs)
@@ -157,16 +172,13 @@ def regex_rules() -> None:
     applier = PandasLFApplier([LabelingFunction(str(i), vote, r) for i, r in enumerate(resources)])
     theirs = seconds(lambda: applier.apply(pandas.DataFrame({"text": group}), False), 3)
     conditions = [Predicate("regex", (pattern,)) for pattern in patterns]
-    ours = seconds(lambda: matching.search_patterns(conditions, Texts(group)), 3)
+    ours = seconds(lambda: matching.search_together(conditions, Texts(group)), 3)
     compare(f"{len(patterns)} patterns, {len(group):,} sms", ours, "Snorkel", theirs)
 
 
-def students() -> None:
+def refit() -> None:
     from datasets import Dataset
     from setfit import SetFitModel, Trainer, TrainingArguments
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.pipeline import make_pipeline
 
     with tempfile.TemporaryDirectory(dir=common.CACHE) as name:
         scratch = Path(name)
@@ -186,22 +198,31 @@ def students() -> None:
         trainer = Trainer(setfit, arguments, Dataset.from_list(given))
         compare("refit, 10,000 texts", ours, "SetFit, 16 labels", seconds(trainer.train))
 
-        for data, count in SIZES.items():
-            pool, test = common.rows(data)[:3000], texts(data, count, "test.csv")
-            own, gold = [row["text"] for row in pool], {row["text"]: row["label"] for row in pool}
-            project = interval.Project.create(scratch / data, own, common.classes(data))
+
+def prediction() -> None:
+    """On texts that the project has not seen, after 100 true labels."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+
+    for name, test in _groups().items():
+        pool = common.rows(name)[:3000]
+        own, gold = [row["text"] for row in pool], {row["text"]: row["label"] for row in pool}
+        with (
+            tempfile.TemporaryDirectory(dir=common.CACHE) as scratch,
+            interval.Project.create(Path(scratch, "p"), own, common.classes(name)) as project,
+        ):
             common.reuse_features(project.folder)
             project.wait()
             project.session(100, rules=False).run(lambda query: gold[query.text])  # noqa: B023
-            (model := project.model()).predict(test)
-            ours, theirs = (seconds(partial(m.predict, test)) for m in (model, setfit))
-            compare(f"prediction, {len(test):,} {data}", ours, "SetFit", theirs)
+            model, tiny = project.model(), project.model("tiny")
+        model.predict(test)
+        _beside_the_library("prediction", name, seconds(partial(model.predict, test), 3))
+        settled = model.cascade.decide(model.reader.pieces(test), np.ones(1))[1]
+        print(f"settled by words: {settled.mean():.0%}")
 
-            tiny, many = project.model("tiny"), texts(data, 5000)
-            ours = seconds(partial(tiny.predict, many), 5)
-            for longest, terms in ((2, "words and pairs, like ours"), (1, "words only")):
-                tfidf = make_pipeline(
-                    TfidfVectorizer(ngram_range=(1, longest)), LogisticRegression()
-                )
-                theirs = seconds(partial(tfidf.fit(own, [gold[t] for t in own]).predict, many), 3)
-                compare(f"tiny, {len(many):,} {data}", ours, f"scikit-learn, {terms}", theirs)
+        many = texts(name, 5000)
+        ours = seconds(partial(tiny.predict, many), 5)
+        tfidf = make_pipeline(TfidfVectorizer(ngram_range=(1, 2)), LogisticRegression())
+        theirs = seconds(partial(tfidf.fit(own, [gold[t] for t in own]).predict, many), 3)
+        compare(f"tiny, {len(many):,} {name}", ours, "scikit-learn on words and pairs", theirs)

@@ -21,6 +21,8 @@ def export(
     format: Annotated[
         str | None, Option(help="For --labels: label-studio, prodigy or doccano.")
     ] = None,
+    engine: common.EngineName = "local",
+    scheduler: common.Scheduler = None,
 ) -> None:
     """Write the model, the labelled file or the rules."""
     model = model or folder
@@ -33,10 +35,11 @@ def export(
         if model or labels:
             opened.log.state().require_classes()
             with common.progress_bar("Indexing") as progress:
-                opened.index(progress)
+                opened.current.ready(progress=progress)
         if model:
             opened.export(model, student, onnx)
             say(f"Wrote the model to {model}.")
         if labels:
-            opened.export_labels(labels, format, student)
+            with common.progress_bar("Classifying") as progress:
+                opened.export_labels(labels, format, student, engine, scheduler, progress)
             say(f"Wrote {len(opened):,} labelled rows to {labels}.")

@@ -61,8 +61,8 @@ def test(project: common.ProjectFolder, rule: RuleText, as_json: common.AsJson =
     """Show what a rule or condition matches, without adding it."""
     from interval.review import try_rule
 
-    with open_project(project) as opened, common.progress_bar("Matching"):
-        ids, rows = opened.matches(rule), len(opened)
+    with open_project(project) as opened, common.progress_bar("Matching") as progress:
+        ids, rows = opened.matches(rule, progress), len(opened)
         shown = try_rule(opened, rule, classless=True)
         examples = [opened.text(example.text_id) for example in shown.examples]
     if as_json:

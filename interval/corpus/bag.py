@@ -92,4 +92,8 @@ class Bag:
         at = np.flatnonzero(self.ids[: len(self.ids) - last] == wanted[0])
         for step, number in enumerate(wanted[1:], 1):
             at = at[self.ids[at + step] == number]
-        return at[self.owners[at] == self.owners[at + last]]
+        return at[at + last < self.offsets[self.owner_of(at) + 1]]
+
+    def owner_of(self, places: np.ndarray) -> np.ndarray:
+        """The same as `owners[places]`, without an array as large as `ids`."""
+        return (self.offsets.searchsorted(places, "right") - 1).astype(np.int32)

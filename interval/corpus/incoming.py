@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from interval import files
 from interval.corpus.labels import Find, RowLabels, add_rejections, read_labels
 from interval.errors import IntervalError, quote, unknown
 from interval.files.labels import guessed_rows, rejected_classes
+from interval.store.rows import identity
 from interval.text.words import is_empty
 
 _COLUMNS = ("text_column", "label_column", "labels", "guess_column", "guesses")
@@ -65,6 +67,10 @@ class Incoming:
             )
         name = Path(source).name if isinstance(source, str | os.PathLike) else "texts"
         return cls(reading.get("name") or name, table, columns, texts, label_column, given, guessed)
+
+    @cached_property
+    def identities(self) -> list[bytes]:
+        return list(map(identity, self.texts))
 
     def classified(self, find: Find | None, known: list[str]) -> tuple[RowLabels, RowLabels]:
         """The rows' labels and their guesses, given the `known` classes if there are any yet."""

@@ -1,7 +1,7 @@
 """Texts in memory. A doc is a distinct text: rows that repeat it share its features and answers."""
 
 import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ from cachetools import LRUCache
 from interval.corpus.bag import Bag
 from interval.errors import IntervalError, NotFound, quote
 from interval.files.table import Table, key
+from interval.store.rows import identity
 from interval.text.words import is_empty, words
 
 T = TypeVar("T")
@@ -30,6 +31,13 @@ class Texts:
     @cached_property
     def words(self) -> Bag:
         return Bag.of_names(map(words, self.texts))
+
+    def read(self, docs: Sequence[int]) -> list[str]:
+        return [self.texts[doc] for doc in docs]
+
+    def parts(self) -> Iterator[tuple[int, "Texts"]]:
+        """These texts in pieces that fit in memory, each with its first doc's number."""
+        yield 0, self
 
     def has_memo(self, key: Hashable) -> bool:
         return key in self._memo
@@ -60,23 +68,17 @@ class Corpus(Texts):
         self,
         texts: Sequence[str],
         of_row: np.ndarray | None = None,
-        words: Callable[[], Bag] | None = None,
         columns: list[str] | None = None,
         column: Callable[[str], list[str]] = lambda name: [],
     ) -> None:
-        """`words` fetches them from where they are kept, which is quicker than splitting. `column`
-        fetches the cells, as text, under one of `columns`."""
+        """`column` fetches the cells, as text, under one of `columns`."""
         super().__init__(texts)
         self.of_row = np.arange(len(texts)) if of_row is None else of_row
-        self.columns, self._fetch_words, self._fetch_column = columns, words, column
+        self.columns, self._fetch_column = columns, column
 
     @classmethod
     def of(cls, table: Table, texts: Sequence[str]) -> "Corpus":
         return cls(texts, columns=table.columns, column=table.column)
-
-    @cached_property
-    def words(self) -> Bag:
-        return self._fetch_words() if self._fetch_words else Texts(self.texts).words
 
     def column(self, name: str) -> list[str]:
         """Each row's cell. A name matches despite case and spacing."""
@@ -89,9 +91,13 @@ class Corpus(Texts):
         own = name if name in (self.columns or ()) else names[key(name)]
         return self.memo(("column", own), lambda: self._fetch_column(own))
 
-    @property
-    def has_words(self) -> bool:
-        return "words" in vars(self)
+    def identities(self, docs: np.ndarray) -> np.ndarray:
+        """Of these distinct docs. Each is worked out once."""
+        known = self.memo("identities", lambda: np.zeros(len(self), "V12"))
+        fresh = docs[known[docs] == np.zeros(1, "V12")]
+        for batch in np.array_split(fresh, len(fresh) // 10_000 + 1):
+            known[batch] = np.frombuffer(b"".join(map(identity, self.read(batch.tolist()))), "V12")
+        return known[docs]
 
     @cached_property
     def first_row(self) -> np.ndarray:

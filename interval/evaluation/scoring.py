@@ -9,7 +9,7 @@ import numpy as np
 
 from interval.corpus.texts import Corpus
 from interval.features.encoder import Encoded, Encoder
-from interval.students.model import Decisions, Model
+from interval.students.model import Decisions, Known, Model
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class HeldOut:
     texts: list[str]
     gold: list[str]
     features: Encoded | None = None
-    recheck: int | None = None  # as in `Model.decide`
+    recheck: bool = True  # as in `Model.decide`
 
     @cached_property
     def _corpus(self) -> Corpus:
@@ -47,9 +47,8 @@ class HeldOut:
         if self.features is None:
             self.features = encoder.read(self.texts)
         pieces, vectors = self.features
-        return model.decide(
-            self._corpus, None, lambda at: (pieces.take(at), vectors[at]), self.recheck
-        )
+        known = Known(len(self.texts), lambda at: (pieces.take(at), vectors[at]))
+        return model.decide(self._corpus, None, known, self.recheck)
 
     def score(self, model: Model, encoder: Encoder) -> Score:
         return Score.of(self.gold, self.decide(model, encoder).labels.tolist())

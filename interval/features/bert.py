@@ -6,12 +6,13 @@ scale per token, so that a text's vector does not depend on the texts batched wi
 """
 
 import threading
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from joblib import cpu_count as usable_cores
-from safetensors.numpy import load_file
+from safetensors import safe_open
 
 from interval.features.hiding import hidden
 from interval.features.layout import first_position
@@ -59,6 +60,15 @@ def _f32(value: Any) -> Any:
     return op.constant(np.asarray(value, np.float32))
 
 
+def _bf16(value: np.ndarray) -> Any:
+    """Rounded here, since OpenVINO would keep the full weights beside its rounded ones."""
+    bits = value.view(np.uint32)
+    halves = (bits + 0x7FFF + (bits >> 16 & 1) >> 16).astype(np.uint16)
+    tensor = ov.Tensor(ov.Type.bf16, value.shape)
+    tensor.data.view(np.uint16)[...] = halves
+    return op.constant(tensor)
+
+
 def _i32(value: Any) -> Any:
     return op.constant(np.asarray(value, np.int32))
 
@@ -77,14 +87,24 @@ def _distances() -> np.ndarray:
     return 16 * (ahead > 0) + np.where(np.abs(ahead) < 8, np.abs(ahead), np.minimum(far, 15))
 
 
+class Weights(dict[str, str]):
+    """A model's weights under BERT's names. Each is read when it is asked for, and not kept."""
+
+    def __init__(self, folder: Path) -> None:
+        self.file = folder / "model.safetensors"
+        with safe_open(self.file, "numpy") as saved:
+            for name in saved.keys():  # noqa: SIM118
+                self[reduce(lambda n, pair: n.replace(*pair), _SPELLINGS.items(), name)] = name
+
+    def __getitem__(self, name: str) -> Any:
+        with safe_open(self.file, "numpy") as saved:
+            return saved.get_tensor(super().__getitem__(name)).astype(np.float32, copy=False)
+
+
 class _Builder:
-    def __init__(self, folder: Path, config: dict[str, Any], int8: bool) -> None:
-        self.weights = {}
-        for name, array in load_file(folder / "model.safetensors").items():
-            for theirs, ours in _SPELLINGS.items():
-                name = name.replace(theirs, ours)
-            self.weights[name] = array.astype(np.float32, copy=False)
-        self.int8, self.family = int8, config["model_type"]
+    def __init__(self, folder: Path, config: dict[str, Any], precision: str) -> None:
+        self.weights, self.half = Weights(folder), precision == "bf16"
+        self.int8, self.family = precision == "int8", config["model_type"]
         self.tied = config.get("tie_word_embeddings", True)
         self.heads = config.get("num_attention_heads") or config["n_heads"]
         self.layers = config.get("num_hidden_layers") or config["n_layers"]
@@ -99,6 +119,9 @@ class _Builder:
     def linear(self, x: Any, *names: str, exact: bool = False) -> list[Any]:
         """Apply several dense layers to one input, which is rounded to 8 bits once for all."""
         layers = [(self.weights[f"{n}.weight"], _f32(self.weights[f"{n}.bias"])) for n in names]
+        if self.half:
+            x = op.convert(x, "bf16")
+            return [op.convert(op.matmul(x, _bf16(w), False, True), "f32") + b for w, b in layers]
         if exact or not self.int8:
             return [op.matmul(x, _f32(w), False, True) + b for w, b in layers]
         last = _i32([-1])
@@ -115,7 +138,8 @@ class _Builder:
         untyped = self.family in ("distilbert", "mpnet")
         kind = 0 if untyped else self.weights["embeddings.token_type_embeddings.weight"][0]
         places = _cut(_f32(positions[self.first_position :] + kind), ids, 0)
-        return self.norm(op.gather(_f32(words), ids, _i32(0)) + places, "embeddings.LayerNorm")
+        found = op.gather(_bf16(words) if self.half else _f32(words), ids, _i32(0))
+        return self.norm(op.convert(found, "f32") + places, "embeddings.LayerNorm")
 
     def attend(self, query: Any, key: Any, value: Any, bias: Any) -> Any:
         size, order = self.width // self.heads, _i32([0, 2, 1, 3])
@@ -158,7 +182,7 @@ class _Builder:
             op.gelu(self.linear(state, "head.dense", exact=True)[0], "erf"), "head.LayerNorm"
         )
         source = "embeddings.word_embeddings" if self.tied else "head.decoder"
-        self.weights["head.weight"] = self.weights[f"{source}.weight"]
+        self.weights["head.weight"] = self.weights.get(f"{source}.weight", source)
         return ov.Model(self.linear(x, "head"), [state])
 
 
@@ -203,7 +227,7 @@ class Bert:
     def __init__(self, folder: Path, config: dict[str, Any], masked: bool, precision: str) -> None:
         self.workers = min(usable_cores(), 8)
         self.batch_tokens = 1024  # activations of this size stay in the processor's cache
-        builder = _Builder(folder, config, precision == "int8")
+        builder = _Builder(folder, config, precision)
         self.states = Compiled(builder.network(masked), precision, self.workers)
         if masked:
             self._head = Compiled(builder.head(), precision, 1)

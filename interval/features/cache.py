@@ -1,51 +1,34 @@
-"""Computing features a chunk of texts at a time, and keeping them on disk.
+"""Which features are computed for which texts, in what order, and loading them as a pool.
 
-Each chunk has one file per family of features. A file's name is a hash of the chunk's texts and of
-all else that the family depends on, so a stale file is never read and a new template costs only its
-own files. Files are written whole; a damaged or missing one is simply computed again.
+Every text gets its words and its embedding. The slow families are for the sample, and for other
+texts only once a rule that reads them is to be matched there.
 """
 
-import hashlib
-import json
 import threading
-import zipfile
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain, takewhile
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from interval import tuning
-from interval.atomic import replacing
 from interval.corpus.bag import Bag
-from interval.features.encoder import READ_CHARACTERS, Encoded
-from interval.features.families import TOPIC, Block, families
+from interval.features.chunks import Chunk, Chunked
+from interval.features.encoder import Encoded
+from interval.features.families import FOR_ALL, TOPIC, Block
 from interval.features.pool import Pool
 from interval.features.settings import Settings
 
-VERSION = 2  # raise it when what a family computes changes
-# A chunk's work, in characters. The first is small so that the first question comes soon.
-_FIRST_CHUNK, _LARGEST_CHUNK, _PER_TEXT = 12_000, 100_000, 40
 _EARLY_TEXTS = 200  # enough to teach on while the words of all the others are split
 _GROWTH = 1.5  # loading a pool costs time in its size, so a larger one is taken only in such steps
+# Up to each of these docs, one family is finished before the next begins. So only one large model
+# need be in memory at a time, and it is loaded only a few times.
+_STAGES = (_EARLY_TEXTS, 700, 1_500)
 
 
-@dataclass(frozen=True)
-class Chunk:
-    start: int
-    stop: int
-    digest: str
-
-
-def _digest(value: object) -> str:
-    return hashlib.blake2b(json.dumps(value).encode(), digest_size=12).hexdigest()
-
-
-class FeatureCache:
-    """The features of a list of texts under given settings, `without` some families. So that the
-    first question need not wait for it, a pool of the `first` texts lacks the topic family."""
+class FeatureCache(Chunked):
+    """The features of a list of texts, `without` some families. So that the first questions need
+    not wait for it, a pool of the `first` texts lacks the topic family."""
 
     def __init__(
         self,
@@ -55,71 +38,57 @@ class FeatureCache:
         without: Sequence[str] = (),
         first: int = _EARLY_TEXTS,
     ) -> None:
-        self.folder, self.texts, self.settings, self._first = folder, texts, settings, first
-        self.families = {f.name: f for f in families(settings) if f.name not in without}
+        super().__init__(folder, texts, settings)
+        slow = (name for name, family in self.families.items() if family.taught)
+        self._slow = [name for name in slow if name not in (*FOR_ALL, TOPIC, *without)]
+        self._first = first if TOPIC in self.families and TOPIC not in without else None
         self.loaded: Pool | None = None
         self.early: dict[int, tuple[np.ndarray, np.ndarray]] = {}  # docs encoded out of turn
+        self.details: dict[str, Bag] = {}  # slow families, as far as rules have needed them
         self.check_open: Callable[[], None] = lambda: None  # raises to end a long wait
-        self._keys = {n: _digest([VERSION, repr(f.inputs)]) for n, f in self.families.items()}
+        self.fetch: Callable[[list[int]], list[str]] = lambda docs: [texts[doc] for doc in docs]
         self._ready = 0  # chunks
         self._dense: dict[str, np.ndarray] = {}  # by family; each larger pool fills more rows
-        self._described: Pool | None = None
+        self._described: tuple[object, Pool] | None = None
         self._loading = threading.Lock()
-
-    @cached_property
-    def chunks(self) -> list[Chunk]:
-        texts, chunks, start = self.texts, [], 0
-        work = np.cumsum([0, *(min(len(text), READ_CHARACTERS // 4) + _PER_TEXT for text in texts)])
-        while start < len(texts):
-            size = np.clip(work[start] // 2, _FIRST_CHUNK, _LARGEST_CHUNK)
-            stop = min(max(int(np.searchsorted(work, work[start] + size)), start + 24), len(texts))
-            chunks.append(Chunk(start, stop, _digest(list(texts[start:stop]))))
-            start = stop
-        return chunks
-
-    def file(self, chunk: Chunk, family: str) -> Path:
-        return self.folder / f"{chunk.digest}-{self._keys[family]}.npz"
-
-    @cached_property
-    def _whole(self) -> list[str]:
-        """The families that every text gets."""
-        return [family for family in self.families if family != TOPIC]
 
     def _with_topics(self, last: Chunk) -> list[Chunk]:
         """The chunks whose topic family is in a pool that ends with this one."""
-        wanted = TOPIC in self.families and last.start >= self._first
-        limit = min(last.stop, tuning.SAMPLE) * wanted
-        return list(takewhile(lambda chunk: chunk.start < limit, self.chunks))
+        wanted = self._first is not None and last.start >= self._first
+        return self.covering(min(last.stop, tuning.SAMPLE) * wanted)
 
     def _missing(self, chunk: Chunk) -> list[tuple[Chunk, str]]:
         """What a pool lacks to end with this chunk, if it has those before it."""
-        needed = [(chunk, family) for family in self._whole]
+        needed = [(chunk, family) for family in FOR_ALL]
         if chunk.start < tuning.SAMPLE:
+            needed += [(chunk, family) for family in self._slow]
             needed += [(each, TOPIC) for each in self._with_topics(chunk)]
         return [pair for pair in needed if not self.file(*pair).exists()]
 
-    def wanted(self) -> list[tuple[Chunk, str]]:
-        """What is missing, most urgent first: a sample to teach on, words to search, the rest."""
+    def wanted(self, docs: int | None = None, asked: Iterable[str] = ()) -> list[tuple[Chunk, str]]:
+        """What the first so many docs lack, most urgent first: some to teach on, words to search,
+        the others. The families that were `asked` for come last, and are for every text."""
 
-        def urgency(pair: tuple[Chunk, str]) -> int:
-            early = pair[0].start < _EARLY_TEXTS and pair[1] != TOPIC
-            return 0 if early else 1 if pair[1] == "words" else 2
+        def urgency(pair: tuple[Chunk, str]) -> tuple[int, ...]:
+            (chunk, family), edges = pair, sorted([*_STAGES, tuning.SAMPLE])
+            stage = max(int(np.searchsorted(edges, chunk.start, "right")), family == TOPIC)
+            # Each stage starts with the model that the one before it ended with.
+            turn = (family == TOPIC) == (stage % 2 == 1)
+            return (
+                min(stage, 1) if family == "words" else stage,
+                family != "words",
+                turn,
+                chunk.start,
+            )
 
-        return sorted(dict.fromkeys(chain(*map(self._missing, self.chunks))), key=urgency)
+        needed = dict.fromkeys(chain(*map(self._missing, self.covering(docs or len(self.texts)))))
+        more = [(c, f) for f in asked for c in self.chunks if not self.file(c, f).exists()]
+        return list(dict.fromkeys([*sorted(needed, key=urgency), *more]))
 
-    def save(self, chunk: Chunk, family: str, block: Block) -> None:
-        arrays = block.bag.to_arrays() | ({} if block.dense is None else {"dense": block.dense})
-        with replacing(self.file(chunk, family)) as draft, draft.open("wb") as file:
-            np.savez(file, allow_pickle=False, **arrays)
-
-    def read(self, chunk: Chunk, family: str) -> Block:
-        try:
-            with self.file(chunk, family).open("rb") as file, np.load(file) as saved:
-                return Block(Bag.from_arrays(saved), saved.get("dense"))
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-            block = self.families[family].compute(self.texts[chunk.start : chunk.stop])
-            self.save(chunk, family, block)
-            return block
+    def computed(self, family: str) -> int:
+        """How many texts, from the first on, have this family on disk."""
+        lacking = (chunk.start for chunk in self.chunks if not self.file(chunk, family).exists())
+        return next(lacking, len(self.texts))
 
     def indexed(self) -> int:
         """How many texts, from the first on, have all their features."""
@@ -136,15 +105,17 @@ class FeatureCache:
         """The size of the pool that `pool` would return."""
         have, ready = len(self.loaded or ()), self.indexed()
         worth_it = have < at_least or ready >= min(have * _GROWTH, len(self.texts))
-        return max(ready, have) if worth_it else have
+        return max(ready, have) if worth_it or have < tuning.SAMPLE <= ready else have
 
     def pool(self, at_least: int = 1) -> Pool:
         """The texts indexed so far. Any more that it takes to have that many are computed here."""
         with self._loading:
             size = max(self.pool_size(at_least), min(at_least, len(self.texts)))
             if self.loaded is None or len(self.loaded) < size:
-                fresh = [c for c in self.chunks if len(self.loaded or ()) <= c.start < size]
-                blocks = {family: self._extended(family, fresh) for family in self._whole}
+                fresh = [c for c in self.covering(size) if len(self.loaded or ()) <= c.start]
+                sampled = [chunk for chunk in fresh if chunk.start < tuning.SAMPLE]
+                blocks = {family: self._extended(family, fresh) for family in FOR_ALL}
+                blocks |= {family: self._extended(family, sampled) for family in self._slow}
                 parts = [self.read(chunk, TOPIC).dense for chunk in self._with_topics(fresh[-1])]
                 topics = np.vstack(parts) if parts else None  # type: ignore[arg-type]
                 texts = self.texts[: fresh[-1].stop]
@@ -165,26 +136,36 @@ class FeatureCache:
         joined = Bag.joined(chain(known, map(bag, chunks)))
         return Block(joined, self._dense.get(family)).head(len(joined))
 
-    def words(self) -> Bag:
-        """The words of all the texts, which are ready long before their other features."""
-        return Bag.joined(self.read(chunk, "words").bag for chunk in self.chunks)
+    def bare_pool(self) -> Pool:
+        """The first chunk without any slow family, which is enough for a first question."""
+        first = self.chunks[0]
+        blocks = {family: self.read(first, family) for family in FOR_ALL}
+        return Pool(self.texts[: first.stop], self.settings, blocks, self.encode)
+
+    def detail(self, family: str, docs: int) -> None:
+        """Put a slow family of the first so many docs in `details`, computing what is missing."""
+        known = [self.details[family]] if family in self.details else []
+        if fresh := [chunk for chunk in self.covering(docs) if chunk.start >= sum(map(len, known))]:
+            bags = (self.check_open() or self.read(chunk, family).bag for chunk in fresh)
+            self.details = self.details | {family: Bag.joined(chain(known, bags))}
 
     def encode(self, docs: np.ndarray) -> Encoded:
-        """Of docs whose turn to be indexed has not come."""
+        """Of docs that are not in the pool."""
         new = sorted(set(docs.tolist()) - self.early.keys())
         for batch in (new[at : at + _EARLY_TEXTS] for at in range(0, len(new), _EARLY_TEXTS)):
             self.check_open()
-            block = self.families["embedding"].compute([self.texts[doc] for doc in batch])
+            block = self.families["embedding"].compute(self.fetch(batch))
             rows = zip(block.bag.rows(), np.asarray(block.dense), strict=True)
             self.early.update(zip(batch, rows, strict=True))
         pieces, vectors = zip(*(self.early[doc] for doc in docs.tolist()), strict=True)
         return Bag.of_ids(pieces), np.array(vectors)
 
-    def descriptions(self, texts: list[str], topics: bool) -> Pool:
-        """The features of the classes' descriptions. Leaving out tags spares importing spaCy."""
-        described = self._described
-        if described is None or described.texts != texts or (topics and described.topics is None):
-            without = ["tags"] if topics else ["tags", TOPIC]
-            described = FeatureCache(self.folder, texts, self.settings, without, 0).pool(len(texts))
-            self._described = described
-        return described
+    def descriptions(self, texts: list[str], like: Pool) -> Pool:
+        """The features of the classes' descriptions, in the families that this pool has. Leaving
+        out tags spares importing spaCy."""
+        without = [name for name in self._slow if name == "tags" or name not in like.blocks]
+        without += [TOPIC] * (like.topics is None)
+        if self._described is None or self._described[0] != (texts, without):
+            described = FeatureCache(self.folder, texts, self.settings, without, 0)
+            self._described = (texts, without), described.pool(len(texts))
+        return self._described[1]

@@ -50,6 +50,13 @@ class Encoder:
         """`pieces` spares tokenising again. `exact` uses full precision whatever the processor."""
         raise NotImplementedError
 
+    def token_vectors(self) -> np.ndarray | None:
+        """The table that the model looks each token up in, if it has one."""
+        return None
+
+    def __reduce__(self) -> Any:
+        return _reopened, (type(self), self.folder, self.prefix)
+
     def in_torch(self) -> Any:
         """A module from token ids and their mask to vectors, which can also `save` itself."""
         raise NotImplementedError
@@ -65,8 +72,11 @@ class PlainEncoder(Encoder):
         )
         self.pad, self.first_token_only = network.pad, layout.pooling(folder) == ["cls"]
 
-    def __reduce__(self) -> Any:
-        return PlainEncoder, (self.folder, self.prefix)
+    def token_vectors(self) -> np.ndarray | None:
+        from interval.features.bert import Weights
+
+        plain = layout.is_bert(self.folder, self.network.config)
+        return Weights(self.folder)["embeddings.word_embeddings.weight"] if plain else None
 
     @cached_property
     def _exact(self) -> Network:
@@ -93,6 +103,16 @@ class PlainEncoder(Encoder):
         return Pooled(self.folder, self.pool)
 
 
+def _reopened(kind: type, folder: Path, prefix: str) -> Encoder:
+    """A cluster's worker gets an encoder with every task, and must not load it each time."""
+    return _opened(kind, folder, prefix, folder.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=1)
+def _opened(kind: type, folder: Path, prefix: str, _written: int) -> Encoder:
+    return kind(folder, prefix)
+
+
 def open_encoder(folder: Path, prefix: str = "") -> Encoder:
     if layout.is_plain(folder):
         return PlainEncoder(folder, prefix)
@@ -106,8 +126,7 @@ def load_encoder(model: ModelRef) -> Encoder:
     return open_encoder(model.folder(), model.prefix)
 
 
-@lru_cache(maxsize=1)
-def load_topic_encoder(model: ModelRef) -> Encoder:
+def open_topic_encoder(model: ModelRef) -> Encoder:
     encoder = open_encoder(model.folder(), model.prefix)
     encoder.read_at_most(tuning.TOPIC_TOKENS)
     return encoder

@@ -67,9 +67,6 @@ class LibraryEncoder(Encoder):
         prefix = model.prompts.get(model.default_prompt_name) or prefix
         super().__init__(folder, prefix, tokenizer, min(model.max_seq_length or _LONGEST, _LONGEST))
 
-    def __reduce__(self) -> Any:
-        return LibraryEncoder, (self.folder, self.prefix)
-
     def read_at_most(self, tokens: int) -> None:
         super().read_at_most(tokens)
         if self._model.transformers_model is not None:

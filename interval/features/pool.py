@@ -1,6 +1,7 @@
 """The texts that are indexed, with their features, in memory."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,14 +9,14 @@ import numpy as np
 from interval.corpus.bag import Bag
 from interval.corpus.texts import Texts
 from interval.features.encoder import Encoded, Encoder, load_encoder
-from interval.features.families import Block, families
+from interval.features.families import Block, families, family_of
 from interval.features.settings import Settings
 
 
 class Pool(Texts):
     """The first docs of a corpus, as far as they are indexed. Docs are in shuffled order, so any
-    head of them is a sample. `beyond` encodes docs that are not indexed yet. `topics` has the
-    topic encoder's vectors of the first docs."""
+    head of them is a sample. `beyond` encodes docs that are not indexed yet. The slow
+    families, and the topic encoder's vectors in `topics`, are of the first docs only."""
 
     def __init__(
         self,
@@ -42,9 +43,10 @@ class Pool(Texts):
         return load_encoder(self.settings.encoder)
 
     def bag(self, kind: str, template: str | None = None) -> Bag:
-        """The names that this kind of predicate looks in."""
-        reading = (f for f in self.families if kind in f.mined + f.matched)
-        return next(self.blocks[f.name].bag for f in reading if f.template == template)
+        """The names that this kind of predicate looks in; none where its family does not reach."""
+        bag = self.blocks[family_of(kind, template)].bag
+        unreached = np.full(len(self) - len(bag), bag.offsets[-1])
+        return replace(bag, offsets=np.append(bag.offsets, unreached)) if len(unreached) else bag
 
     def head(self, size: int) -> "Pool":
         """The first `size` texts, sharing this pool's arrays."""
@@ -77,13 +79,14 @@ class Pool(Texts):
     def similarity(self, vector: np.ndarray) -> np.ndarray:
         """Each text's cosine with `vector`, after the direction that all texts share is removed."""
 
-        def centred() -> tuple[np.ndarray, np.ndarray]:
-            # The zero vector's share keeps a pool of one or two texts from centring itself away.
-            sample = self.embedding[:1024].astype(np.float32)
-            centre = sample.sum(0) / (len(sample) + 0.01)
-            rows = self.embedding - centre
-            rows /= np.linalg.norm(rows, axis=1, keepdims=True)
-            return centre, rows
-
-        centre, rows = self.memo("centred", centred)
-        return rows @ ((vector - centre) / np.linalg.norm(vector - centre))
+        # The zero vector's share keeps a pool of one or two texts from centring itself away.
+        sample = self.embedding[:1024].astype(np.float32)
+        centre = sample.sum(0) / (len(sample) + 0.01)
+        parts = np.array_split(self.embedding, len(self) // 4096 + 1)  # a copy of all is too large
+        lengths = self.memo(
+            "lengths", lambda: np.hstack([np.linalg.norm(p - centre, axis=1) for p in parts])
+        )
+        sought = ((vector - centre) / np.linalg.norm(vector - centre)).astype(np.float32)
+        return (
+            np.hstack([part.astype(np.float32) @ sought for part in parts]) - centre @ sought
+        ) / lengths

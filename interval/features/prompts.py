@@ -1,7 +1,7 @@
 """The words that a masked language model puts in a template's blank."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -72,6 +72,5 @@ def _top(logits: np.ndarray, k: int) -> np.ndarray:
     return np.take_along_axis(top, np.argsort(-np.take_along_axis(logits, top, 1), axis=1), 1)
 
 
-@lru_cache(maxsize=1)
-def load_prompter(model: ModelRef) -> Prompter:
+def open_prompter(model: ModelRef) -> Prompter:
     return Prompter(model.folder())

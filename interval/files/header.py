@@ -93,7 +93,7 @@ def _title_rows(rows: list[Row]) -> int:
 
 
 def _is_survey(names: Row, row: Row, below: list[Row]) -> bool:
-    """Qualtrics says its names again with spaces, beside its questions, and then gives their ids."""
+    """Qualtrics repeats its names with spaces, beside its questions, and then gives their ids."""
     pairs = zip(row, names, strict=False)
     again = sum(" " in cell and cell.replace(" ", "") == name for cell, name in pairs)
     return again > 1 or any(c.startswith('{"ImportId"') for each in [row, *below[:1]] for c in each)

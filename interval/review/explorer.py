@@ -38,6 +38,8 @@ class TextRow:
 class Found(Page[TextRow]):
     rows: int  # `total` counts a repeated text once, and this each time
     partial: bool  # some texts could not be considered, since they are not indexed yet
+    considered: int  # how many distinct texts could be
+    growing: bool  # more can be, later
     stale: bool  # the model has yet to learn the latest answers, or to see a text on this page
 
 
@@ -98,31 +100,30 @@ class Explorer:
         expected = by_model or len(now.state.classes) > 1
         trained = current.surveyed(wait=by_model) if expected else None
         by_likeness = similar_to is not None or bool(like.strip())
-        now = current.ready() if by_likeness else current.able(*filter(None, [condition]))
+        if by_likeness:
+            current.ready(whole=True)
+        now = current.able(*filter(None, [condition]), whole=True)
         trained = trained if trained and trained.corpus is now.corpus else None  # texts were added
         corpus, overview = now.corpus, trained.overview if trained else None
         docs, ids = corpus.of_row, np.arange(len(corpus.of_row))
-        kept, rank, partial = ~np.isin(docs, list(corpus.empty)), ids, False
+        kept, rank, considered = ~corpus.blank[docs], ids, len(corpus)
         if search:
             kept &= search.mask(now.among())[docs]
         if condition:
             kept &= np.isin(ids, now.rows(condition))
-            partial = len(now.among(condition)) < len(corpus)
+            considered = len(now.among(condition))
         if labelled is not None:
             kept &= np.isin(docs, [*now.state.labels, *now.state.audited]) == labelled
-        if overview and by_model:
-            sure = overview.confidence
-            partial |= bool(np.isnan(sure).any())
+        if trained and overview and by_model:
+            sure, considered = overview.confidence, min(considered, len(trained.pool))
             kept &= (min_confidence <= sure) & (sure <= max_confidence)
             if predicted:
                 kept &= overview.labels == now.state.classes.named(predicted).name
             rank = sure * ORDERS[order] if ORDERS[order] else rank
         if by_likeness:
             origin = None if similar_to is None else corpus.doc(similar_to)
-            near, partial = (
-                _similarity(now, like if origin is None else origin),
-                partial or now.partial,
-            )
+            near = _similarity(now, like if origin is None else origin)
+            considered = min(considered, len(near))
             kept &= (docs < len(near)) & (docs != origin)
             rank = -near[np.minimum(docs, len(near) - 1)]
         ids = ids[kept]
@@ -133,7 +134,10 @@ class Explorer:
         def row(at: int) -> TextRow:
             spans = search.spans(corpus.texts[doc := docs[ids[at]]])
             spans += now.spans(doc, condition) if condition else []
-            return _row(now, int(ids[at]), int(repeats[at]), overview, spans)
+            shown = _row(now, int(ids[at]), int(repeats[at]), spans)
+            if trained and doc >= corpus.held:  # it will never be in the overview
+                return _decided(shown, trained.decide([shown.text_id]), 0)
+            return _decided(shown, overview, shown.text_id) if overview else shown
 
         found = Found.of(
             np.lexsort((ids, rank[ids])),
@@ -141,7 +145,9 @@ class Explorer:
             limit,
             row,
             rows=int(kept.sum()),
-            partial=partial,
+            partial=considered < len(corpus),
+            considered=considered,
+            growing=considered < corpus.held,
             stale=False,
         )
         unseen = any(each.predicted is None for each in found.items)
@@ -174,7 +180,7 @@ class Explorer:
             words=weighty_words(now.model, text, label) if source == "model" else [],
             likeliest=likeliest(now.model, probs),
             rules=list(map(view, fired)),
-            nearest=[_row(now, each, 1, None, []) for each in nearest.tolist()],
+            nearest=[_row(now, each, 1, []) for each in nearest.tolist()],
             stale=now.stale,
             **_given(now, doc),
         )
@@ -193,11 +199,15 @@ def _given(now: Snapshot, doc: int) -> dict[str, Any]:
     return {"label": label and now.state.name(label), "source": label and source_of(label)}
 
 
-def _row(
-    now: Snapshot, row: int, repeats: int, overview: Decisions | None, spans: Spans
-) -> TextRow:
-    fields = _given(now, doc := now.corpus.doc(row))
-    if overview and overview.labels[row] is not None:
-        fields |= {"predicted": overview.labels[row], "confidence": float(overview.confidence[row])}
-        fields["decided_by"] = overview.source(row)
-    return TextRow(row, wording.marked(now.corpus.texts[doc], spans), repeats, **fields)
+def _row(now: Snapshot, row: int, repeats: int, spans: Spans) -> TextRow:
+    doc = now.corpus.doc(row)
+    return TextRow(row, wording.marked(now.corpus.texts[doc], spans), repeats, **_given(now, doc))
+
+
+def _decided(row: TextRow, decided: Decisions, at: int) -> TextRow:
+    if decided.labels[at] is None:
+        return row
+    sure = float(decided.confidence[at])
+    return replace(
+        row, predicted=decided.labels[at], confidence=sure, decided_by=decided.source(at)
+    )

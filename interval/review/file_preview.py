@@ -54,7 +54,7 @@ def preview_file(
             labels.classes or guesses.classes,
             labels.notes,
         )
-        repeats = batches.repeated(project.store, incoming.texts) if project else []
+        repeats = batches.repeated(project.store, incoming.identities) if project else []
     remedy = "Check that this column holds the labels."
     limits.check("The label column", len(classes), limits.CLASSES, "classes", remedy)
     sample = [list(map(_cut, row)) for row in table.frame.head(_ROWS).rows()]

@@ -52,7 +52,7 @@ class RuleRow:
     agreeing: int  # of those, the ones with the rule's class
     overruled: int | None  # rows matched that get another class; None until there is a model
     outranked: int | None  # of those, the ones that a binding rule decides
-    stale: bool  # the model behind those two has yet to learn the latest answers
+    stale: bool  # the model behind those two has yet to learn the latest answers, or to read more
     precision: Precision | None  # None while no match has a label
     contradicted: bool  # in use, though the labels say that it does not usually hold
 

@@ -63,14 +63,17 @@ class Search:
 
     def mask(self, texts: Texts) -> np.ndarray:
         """Which docs have every term. It compares each distinct word once, not each text."""
+        return np.concatenate([self._mask(part) for _, part in texts.parts()])
+
+    def _mask(self, texts: Texts) -> np.ndarray:
         bag = texts.words
         bare = texts.memo("bare words", lambda: list(map(_bare, bag.names)))
         kept = np.ones(len(texts), bool)
         for term in self._terms:
             at = _starts(term, bare, bag.ids)
-            owners = bag.owners[at]
+            owners = bag.owner_of(at)
             holding = np.zeros(len(texts), bool)
-            holding[owners[owners == bag.owners[at + len(term) - 1]]] = True
+            holding[owners[at + len(term) <= bag.offsets[owners + 1]]] = True
             kept &= holding
         return kept
 

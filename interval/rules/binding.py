@@ -24,7 +24,7 @@ def checkable(rule: Rule, corpus: Corpus) -> bool:
 def deciding(rules: Sequence[Rule], corpus: Corpus, among: Texts) -> np.ndarray:
     """For each row, the position of the first of these rules that holds, or -1."""
     first = np.full(len(corpus.of_row), -1, np.int32)
-    matching.search_patterns([rule.condition for rule in rules], among)
+    matching.search_together([rule.condition for rule in rules], among)
     for at, rule in reversed(list(enumerate(rules))):
         if checkable(rule, corpus):
             first[matching.match_rows(rule.condition, corpus, among, {})] = at

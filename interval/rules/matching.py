@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -13,12 +14,14 @@ from interval.features.pool import Pool
 from interval.features.settings import Settings
 from interval.rules import cells, patterns
 from interval.rules.language import And, Condition, Not, Or, Predicate, predicates, uses
+from interval.rules.scope import Scope, slow_family
 from interval.text.folding import fold
 from interval.text.words import words
 
 # The rows that Python labelling functions voted on, by function name and outcome.
 Votes = Mapping[tuple[str, ...], Sequence[int]]
 
+_PLAIN = ("ngram", "starts", "regex")  # these need only the texts
 # `like` holds for the nearest 2% of texts, or the nearest five, but never for unrelated ones.
 LIKE_SHARE, LIKE_AT_LEAST, LIKE_FLOOR = 0.02, 5, 0.2
 
@@ -64,7 +67,8 @@ def match(condition: Condition, among: Texts) -> np.ndarray:
 
     def find() -> np.ndarray:
         if isinstance(condition, Predicate):
-            return _find(condition, among)
+            docs = _find(condition, among)
+            return docs[docs < len(among)]
         return np.flatnonzero(_combine(condition, lambda part: _mask(match(part, among), among)))
 
     return among.memo(condition.key, lambda: find().astype(np.int32))
@@ -92,10 +96,10 @@ def _combine(condition: Not | And | Or, mask: Callable[[Condition], np.ndarray])
     return reduce(join, map(mask, condition.parts))
 
 
-def search_patterns(conditions: Iterable[Condition], among: Texts) -> None:
-    """Find all these conditions' patterns in one pass over the texts, ahead of `match`."""
-    regexes = {p for c in conditions for p in predicates(c) if p.kind == "regex"}
-    fresh = [p for p in regexes if not among.has_memo(p.key)]
+def search_together(conditions: Iterable[Condition], among: Texts) -> None:
+    """Find these conditions' words and patterns in one pass over the texts, ahead of `match`."""
+    found = {p.key: p for c in conditions for p in predicates(c) if p.kind in _PLAIN}
+    fresh = [p for key, p in found.items() if not among.has_memo(key)]
     for predicate, docs in zip(fresh, _search(fresh, among), strict=True):
         among.memo(predicate.key, docs.view)
 
@@ -106,30 +110,42 @@ def _mask(docs: np.ndarray, among: Sized) -> np.ndarray:
     return mask
 
 
-def _search(regexes: Iterable[Predicate], among: Texts) -> list[np.ndarray]:
-    if not (sought := [p.args[0] for p in regexes]):
-        return []
-    texts = among.memo("searched", lambda: list(map(patterns.searched_form, among.texts)))
-    return [np.array(docs, np.int32) for docs in patterns.search_all(sought, texts)]
+def _search(sought: Sequence[Predicate], among: Texts) -> list[np.ndarray]:
+    found: dict[Predicate, list[Any]] = {predicate: [] for predicate in sought}
+    regexes = [predicate for predicate in sought if predicate.kind == "regex"]
+    for start, part in among.parts() if sought else ():
+        if regexes:
+            texts = part.memo("searched", lambda: list(map(patterns.searched_form, part.texts)))  # noqa: B023
+            hits = patterns.search_all([each.args[0] for each in regexes], texts)
+            for predicate, docs in zip(regexes, hits, strict=True):
+                found[predicate].append(start + np.array(docs, np.int32))
+        for each in (predicate for predicate in sought if predicate.kind != "regex"):
+            found[each].append(
+                start + _holding(part.words, words(each.args[0]), each.kind == "starts")
+            )
+    return [np.concatenate(found[predicate]) for predicate in sought]
 
 
 def _holding(bag: Bag, sequence: Sequence[str], at_start: bool = False) -> np.ndarray:
     places = bag.places(sequence)
-    docs = bag.owners[places]
+    docs = bag.owner_of(places)
     return np.unique(docs[bag.offsets[docs] == places] if at_start else docs)
 
 
 def _find(predicate: Predicate, among: Texts) -> np.ndarray:
     kind, argument = predicate.kind, predicate.args[-1]
-    if kind in ("ngram", "starts"):
-        return _holding(among.words, words(argument), at_start=kind == "starts")
-    if kind == "regex":
+    if kind in _PLAIN:
+        if isinstance(among, Scope):
+            return match(predicate, among.plain)
         return _search([predicate], among)[0]
-    assert isinstance(among, Pool)
-    if kind == "prompt":
-        return _holding(among.bag(kind, predicate.args[0]), [fold(argument).strip()])
-    if kind == "like":
-        similarity = among.similarity(among.encoder.embed([argument])[0])
-        nearest = min(max(LIKE_AT_LEAST, round(LIKE_SHARE * len(among))), len(among))
-        return np.flatnonzero(similarity >= max(np.sort(similarity)[-nearest], LIKE_FLOOR))
-    return _holding(among.bag(kind), [f"{kind}:{argument}"])
+    if isinstance(among, Pool):
+        among = Scope.of(predicate, among, among, {}, len(among))
+    assert isinstance(among, Scope)
+    if family := slow_family(predicate):
+        name = fold(argument).strip() if kind == "prompt" else f"{kind}:{argument}"
+        return _holding(among.bags[family], [name])
+    if not (pool := among.pool):
+        return np.zeros(0, np.int32)
+    similarity = pool.similarity(pool.encoder.embed([argument])[0])
+    nearest = min(max(LIKE_AT_LEAST, round(LIKE_SHARE * len(pool))), len(pool))
+    return np.flatnonzero(similarity >= max(np.sort(similarity)[-nearest], LIKE_FLOOR))

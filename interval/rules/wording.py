@@ -7,10 +7,10 @@ import numpy as np
 
 from interval.corpus.texts import Texts
 from interval.features.entities import ENTITIES, PARTS_OF_SPEECH
-from interval.features.pool import Pool
 from interval.features.templates import Template
 from interval.rules import patterns
 from interval.rules.language import And, Condition, Not, Predicate, predicates
+from interval.rules.scope import Scope
 from interval.text.words import located_words, words
 
 # A run of text, and whether it is stressed (in a rule) or is evidence (in a matching text).
@@ -92,8 +92,8 @@ def _spans(predicate: Predicate, among: Texts, doc: int) -> Iterator[tuple[int, 
                 yield located[at][1], located[at + len(wanted) - 1][2]
     elif kind == "regex":
         yield from filter(None, [patterns.first_span(predicate.args[0], text)])
-    elif kind in ("entity", "pos") and isinstance(among, Pool):
-        tags = among.bag(kind)
+    elif kind in ("entity", "pos") and isinstance(among, Scope):
+        tags = among.bags["tags"]
         found_at = np.flatnonzero(tags[doc] == tags.numbers.get(f"{kind}:{predicate.args[0]}"))
         yield from map(tuple, tags.spans[tags.offsets[doc] + found_at].tolist())
 

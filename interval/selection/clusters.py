@@ -42,6 +42,8 @@ def topics(pool: Pool, working: WorkingSet) -> np.ndarray:
 
     def cluster(sample: Pool) -> np.ndarray:
         points = points_of(sample, np.arange(len(sample)))
+        if "tags" not in sample.blocks:  # the first question cannot wait for hdbscan to load
+            return without_noise(points, np.full(len(points), -1))
         return without_noise(points, density_clusters(points, leaves=True))
 
     def extend(_: Pool) -> np.ndarray:

@@ -29,17 +29,16 @@ def distinct(texts: Iterable[str]) -> dict[bytes, str]:
     return _by_identity(list(map(identity, listed)), listed)
 
 
-def read_docs(store: Store) -> tuple[list[str], np.ndarray]:
-    """Every doc's text, and the doc of every row."""
-    # Rows first: docs that someone adds between the two reads are then left out.
-    rows = np.array([doc for (doc,) in store.read("SELECT doc FROM rows ORDER BY id")])
-    texts = store.read("SELECT text FROM docs WHERE id <= ? ORDER BY id", int(rows.max()))
-    return [text for (text,) in texts], rows
+def read_docs_of_rows(store: Store) -> np.ndarray:
+    # As one string, which takes a tenth of the memory and time of a tuple for each row.
+    ((joined,),) = store.read("SELECT group_concat(doc) FROM (SELECT doc FROM rows ORDER BY id)")
+    return np.fromstring(joined, np.int64, sep=",")
 
 
-def add_rows(store: Store, texts: Sequence[str], cells: Iterable[Sequence[Any]]) -> list[int]:
-    """Append rows; returns the doc of each."""
-    keys = list(map(identity, texts))
+def add_rows(
+    store: Store, texts: Sequence[str], keys: Sequence[bytes], cells: Iterable[Sequence[Any]]
+) -> list[int]:
+    """Append rows, given their texts' identities; returns the doc of each."""
     with store.writing():
         known = dict(store.read("SELECT identity, id FROM docs"))
         fresh = [pair for pair in _by_identity(keys, texts).items() if pair[0] not in known]

@@ -18,6 +18,7 @@ from interval.errors import IntervalError, NotFound, quote
 from interval.features import hub
 from interval.features.encoder import Encoder, PlainEncoder, open_encoder
 from interval.rules import Rule, binding, parse_rule
+from interval.students.cascade import Cascade
 from interval.students.head import Head
 from interval.students.model import Model, Said
 from interval.students.operating import OperatingPoint
@@ -25,7 +26,7 @@ from interval.students.tokens import Vocabulary
 
 FORMAT = 2
 MANIFEST, HEAD, WORDS, ENCODER = "model.json", "head.safetensors", "words.json", "encoder"
-RULES, CARD, ONNX = "rules.json", "README.md", "onnx"
+RULES, QUICK, CARD, ONNX = "rules.json", "quick.safetensors", "README.md", "onnx"
 _NAME = "interval-model"
 
 
@@ -90,10 +91,10 @@ def _verify(path: Path, manifest: dict[str, Any]) -> None:
 
 def save(model: Model, folder: Path, with_encoder: bool = True) -> None:
     folder.mkdir(exist_ok=True)
-    arrays = {
-        name: np.ascontiguousarray(getattr(model.head, name)) for name in Head.__annotations__
-    }
-    (folder / HEAD).write_bytes(save_arrays(arrays))
+    for name, head in [(HEAD, model.head), (QUICK, model.cascade and model.cascade.head)]:
+        if head:
+            arrays = {part: np.ascontiguousarray(array) for part, array in vars(head).items()}
+            (folder / name).write_bytes(save_arrays(arrays))
     reader = model.reader
     if isinstance(reader, Vocabulary):
         (folder / WORDS).write_text(json.dumps(reader.words), "utf-8")
@@ -106,6 +107,7 @@ def save(model: Model, folder: Path, with_encoder: bool = True) -> None:
         "classes": model.classes,
         "text_columns": model.text_columns,
         "operating_point": asdict(model.point),
+        "gate": model.cascade and model.cascade.gate,
         "prefix": reader.prefix if isinstance(reader, Encoder) else None,
     }
     seal(folder, manifest)
@@ -142,7 +144,12 @@ def load(folder: str | os.PathLike[str], encoder: Encoder | None = None) -> Mode
             reader = encoder or opener(path.absolute() / ENCODER, manifest["prefix"])
         said = Said() if first else _read_said(path)
         point = OperatingPoint(**manifest.get("operating_point", {}))
-        return Model(manifest["classes"], head, reader, said, manifest["text_columns"], point)
+        cascade = None
+        if (gate := manifest.get("gate")) is not None:
+            cascade = Cascade(Head(**load_arrays((path / QUICK).read_bytes())), gate)
+        return Model(
+            manifest["classes"], head, reader, said, manifest["text_columns"], point, cascade
+        )
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise IntervalError(
             f"The model in {shown} is damaged ({quote(error)}). Export or copy it again."

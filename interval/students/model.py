@@ -1,22 +1,26 @@
 """A trained student, ready to classify texts. It also works as a scikit-learn classifier."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from itertools import starmap
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from interval.corpus.bag import Bag
+from interval.cluster import Mapper
 from interval.corpus.texts import Corpus
 from interval.errors import quote
 from interval.features.encoder import Encoded, Encoder
 from interval.rules import Rule, binding
 from interval.rules.language import columns_of
 from interval.store.rows import identity
+from interval.students.cascade import Cascade
 from interval.students.head import Head
 from interval.students.inputs import as_corpus, with_columns
 from interval.students.labels import Labels
 from interval.students.operating import OperatingPoint
+from interval.students.student import Student
 from interval.students.tokens import Vocabulary
 from interval.task import ONE_CLASS
 
@@ -24,10 +28,6 @@ if TYPE_CHECKING:
     from interval.students.explaining import TextExplanation
 
 BATCH = 8192  # texts tokenised at a time, which bounds memory
-# Fast arithmetic moves an embedding a little, and differently on each kind of processor. Where
-# that could change the class, the text is embedded again in full precision. The bound is on the
-# movement along any one direction, times the square root of the embedding's width.
-_DRIFT = 0.2  # four times the standard deviation measured with 8 bits
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,13 @@ class Decisions:
         return "label" if self.labelled[at] else "model" if self.rules[at] < 0 else "rule"
 
 
+class Known(NamedTuple):
+    """A corpus's first so many `docs`, as a model's reader has already read them."""
+
+    docs: int
+    encoded: Callable[[np.ndarray], Encoded]
+
+
 class Model:
     """`classes_` is sorted, as in scikit-learn, and gives the order of `predict_proba`."""
 
@@ -73,6 +80,7 @@ class Model:
         said: Said | None = None,
         text_columns: Sequence[str] = (),
         point: OperatingPoint | None = None,
+        cascade: Cascade | None = None,
     ) -> None:
         self.classes, self.head, self.reader = list(classes), head, reader  # in the head's order
         self._order = sorted(range(len(classes)), key=self.classes.__getitem__)
@@ -80,7 +88,10 @@ class Model:
         self.said, self.text_columns = said or Said(), list(text_columns)
         self.columns = columns_of(*(rule.condition for rule in self.said.binding))  # besides those
         self.point = point or OperatingPoint()
-        self._factors = self.point.factors(self.classes_)
+        self._factors, self.cascade = self.point.factors(self.classes_), cascade
+        self._student = Student(
+            head, reader, cascade, self.point.factors(np.array(classes, object))
+        )
 
     def __repr__(self) -> str:
         return f"<interval.Model of {quote(self.classes_.tolist())}>"
@@ -108,14 +119,15 @@ class Model:
         self,
         given: Any,
         rows: np.ndarray | None = None,
-        encoded: Callable[[np.ndarray], Encoded] | None = None,
-        recheck: int | None = None,
+        known: Known | None = None,
+        recheck: bool = True,
         with_probs: bool = True,
+        mapper: Mapper = starmap,
     ) -> Decisions:
         """The one place where rows get their class: from the student, then a rule, then a label.
 
-        `encoded` gives docs as this model's encoder has already read them. `recheck` bounds the
-        close calls in each batch that are embedded again, closest first.
+        Without `recheck`, close calls are not embedded again in full precision. `mapper` runs the
+        batches that are not `known`.
         """
         corpus, said = as_corpus(given, self.text_columns), self.said
         rows = np.arange(len(corpus.of_row)) if rows is None else rows
@@ -125,20 +137,16 @@ class Model:
         confidence, probs = np.ones(len(rows)), np.zeros((len(rows), len(position) * with_probs))
         free = np.flatnonzero(rules < 0)
         unique, inverse = np.unique(docs[free], return_inverse=True)
-        for start in range(0, len(unique), BATCH):
-            batch, inside = unique[start : start + BATCH], inverse // BATCH == start // BATCH
-            texts = [corpus.texts[doc] for doc in batch]
-            read = encoded(batch) if encoded else self.reader.read(texts)
-            own = self.task.probabilities(
-                self._logits(texts, *read, recheck)[:, self._order].astype(float)
-            )
-            own = own[inverse[inside] - start]
-            best[free[inside]], confidence[free[inside]] = self.task.decision(own, self._factors)
-            probs[free[inside]] = own[:, : probs.shape[1]]
+        parts = [(best[:0], confidence[:0], probs[:0])]
+        for logits in self._logits(corpus, unique, known, recheck, mapper):
+            own = self.task.probabilities(logits[:, self._order].astype(float))
+            parts.append((*self.task.decision(own, self._factors), own[:, : probs.shape[1]].copy()))
+        best[free], confidence[free], probs[free] = (
+            np.concatenate(each)[inverse] for each in zip(*parts, strict=True)
+        )
         labels = np.full(len(rows), -1)
         if said.labels:
-            known = corpus.memo("fingerprints", lambda: list(map(fingerprint, corpus.texts)))
-            labels[:] = [position.get(said.labels.get(known[doc]), -1) for doc in docs.tolist()]
+            labels[:] = [self._labelled.get(key, -1) for key in corpus.identities(docs).tolist()]
         # Where the student agrees with a label, its own probabilities are kept.
         corrected = (labels >= 0) & (labels != best)
         best[corrected], confidence[corrected] = labels[corrected], 1
@@ -158,28 +166,26 @@ class Model:
         return binding.deciding(self.said.binding, corpus, corpus)
 
     def scores(self, texts: Sequence[str]) -> np.ndarray:
-        """The student's own scores, texts × `classes_`, whatever rules and labels say."""
-        return self._logits(texts, *self.reader.read(texts), 0)[:, self._order]
+        """The full student's own scores, texts × `classes_`, whatever rules and labels say."""
+        return self.head.logits(*self.reader.read(texts))[:, self._order]
 
     def _logits(
-        self, texts: Sequence[str], tokens: Bag, embedding: np.ndarray, recheck: int | None
-    ) -> np.ndarray:
-        logits = self.head.logits(tokens, embedding)
-        rechecking = isinstance(self.reader, Encoder) and recheck != 0
-        if rechecking and len(close := self._close_calls(logits)[:recheck]):
-            exact = self.reader.embed([texts[at] for at in close], tokens.take(close), exact=True)  # type: ignore[union-attr]
-            logits[close] += (exact - embedding[close]) @ self.head.dense
-        return logits
+        self, corpus: Corpus, docs: np.ndarray, known: Known | None, recheck: bool, mapper: Mapper
+    ) -> Iterator[np.ndarray]:
+        """Of ascending docs, a batch at a time."""
 
-    def _close_calls(self, logits: np.ndarray) -> np.ndarray:
-        logits = logits + np.log(self.point.factors(np.array(self.classes, object)))
-        weights, best = self.head.dense, logits.argmax(axis=1)
-        gram = weights.T @ weights
-        apart = np.sqrt(np.abs(np.diag(gram)[:, None] + np.diag(gram) - 2 * gram) / len(weights))
-        leads = (logits.max(axis=1, keepdims=True) - logits) / (apart[best] + 1e-12)
-        leads[np.arange(len(best)), best] = np.inf
-        lead = leads.min(axis=1)
-        return np.argsort(lead, kind="stable")[: (lead < _DRIFT).sum()]
+        def tasks(some: np.ndarray, encoded: Any) -> Iterator[tuple[Any, ...]]:
+            for batch in (some[at : at + BATCH] for at in range(0, len(some), BATCH)):
+                yield corpus.read(batch.tolist()), encoded and encoded(batch), recheck
+
+        read = docs.searchsorted(known.docs if known else 0)
+        yield from starmap(self._student.logits, tasks(docs[:read], known and known.encoded))
+        yield from mapper(self._student.logits, tasks(docs[read:], None))
+
+    @cached_property
+    def _labelled(self) -> dict[bytes, int]:
+        position = {name: at for at, name in enumerate(self.classes_)}
+        return {bytes.fromhex(key): position[name] for key, name in self.said.labels.items()}
 
     # scikit-learn's protocol, spelled out because importing its base classes takes two seconds.
 

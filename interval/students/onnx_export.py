@@ -10,20 +10,17 @@ from tokenizers import Regex, Tokenizer, normalizers
 from interval.errors import IntervalError
 from interval.features.encoder import Encoder
 from interval.features.terms import PAIR_STRIDE
+from interval.students.head import Head
 from interval.students.model import Model
 from interval.text.markup import APPROXIMATION
 
 
-class _Graph(torch.nn.Module):
-    """`Head.logits` in operations that ONNX has."""
+class _Terms(torch.nn.Module):
+    """`Head.logits` without the embedding's part, in operations that ONNX has."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, head: Head, order: list[int]) -> None:
         super().__init__()
-        head, order = model.head, [model.classes.index(name) for name in model.classes_]
-        self.reader = model.reader
-        if isinstance(self.reader, Encoder):
-            self.body = self.reader.in_torch()
-        self.dense, self.bias = torch.tensor(head.dense[:, order]), torch.tensor(head.bias[order])
+        self.bias = torch.tensor(head.bias[order])
         # One more entry, of no weight, stands for padding and for every unknown term.
         self.unknown = len(head.codes)
         self.codes = torch.cat([torch.tensor(head.codes), torch.tensor([PAIR_STRIDE**3])])
@@ -46,9 +43,29 @@ class _Graph(torch.nn.Module):
         first = columns != torch.cat([columns[:, :1] * 0 - 1, columns[:, :-1]], 1)
         weights = self.scales[columns] * first.float()
         weights = weights / (weights.square().sum(1, keepdim=True) + 1e-12).sqrt()
-        logits = (weights[:, :, None] * self.terms[columns]).sum(1) + self.bias
-        if isinstance(self.reader, Encoder):
+        return (weights[:, :, None] * self.terms[columns]).sum(1) + self.bias
+
+
+class _Graph(torch.nn.Module):
+    """`Student.logits`. It runs the encoder on every text, then takes the stage that decides."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        order, self.cascade = [model.classes.index(name) for name in model.classes_], model.cascade
+        self.terms, self.dense = _Terms(model.head, order), torch.tensor(model.head.dense[:, order])
+        self.body = model.reader.in_torch() if isinstance(model.reader, Encoder) else None
+        self.quick = _Terms(model.cascade.head, order) if model.cascade else None
+        self.favour = torch.tensor(model.point.factors(model.classes_)).log().float()
+
+    def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        logits = self.terms(ids, mask)
+        if self.body is not None:
             logits = logits + self.body(ids, mask) @ self.dense
+        if self.quick is not None and self.cascade:
+            quick = self.quick(ids, mask)
+            plain, favoured = (each.topk(2, 1).values for each in (quick, quick + self.favour))
+            margin = torch.minimum(plain[:, :1] - plain[:, 1:], favoured[:, :1] - favoured[:, 1:])
+            logits = torch.where(margin >= self.cascade.gate, quick, logits)
         return logits.softmax(1)
 
 

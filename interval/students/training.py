@@ -1,6 +1,7 @@
 """Training the linear student on a teacher's soft labels."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -10,6 +11,8 @@ from interval.features.encoder import Encoded
 from interval.features.pool import Pool
 from interval.features.terms import term_matrix, vocabulary
 from interval.students import calibration
+from interval.students.cascade import Cascade
+from interval.students.distilling import distil
 from interval.students.head import Head
 from interval.teachers.belief import Belief
 from interval.teachers.evidence import Evidence
@@ -64,6 +67,15 @@ def _freedom(terms: sparse.csr_array, docs: np.ndarray, evidence: Evidence) -> n
         either = covers.sum(1)[both.row] + present.sum(0)[both.col] - both.data
         freedom[both.col[both.data >= tuning.NEAR_REPEAT * either]] = tuning.POLICY_FREEDOM
     return freedom
+
+
+def train_cascade(pool: Pool, evidence: Evidence, full: Head) -> Cascade | None:
+    """On a fair sample of the pool, for its gate is to suit the texts to come."""
+    docs = np.arange(min(len(pool), tuning.STUDENT_TEXTS, tuning.STUDENT_CELLS // len(full.bias)))
+    if len(docs) < tuning.CASCADE_TEXTS:
+        return None
+    vectors, freedom = pool.encoder.token_vectors(), partial(_freedom, docs=docs, evidence=evidence)
+    return distil(evidence.task, full, *pool.encoded(docs), vectors, freedom)
 
 
 def train_head(

@@ -84,7 +84,7 @@ class Space:
 
 def _plain(sample: Pool) -> Space:
     seen = [views.embedding_view(sample), views.term_view(sample)]
-    seen += [views.prompt_view(sample, template) for template in sample.prompt_states]
+    seen += [views.prompt_view(sample, seen[0], template) for template in sample.prompt_states]
     parts, templates = [view(sample, np.arange(len(sample))) for view in seen], len(seen) - 2
     shares = [1, tuning.TERM_SHARE, *(tuning.PROMPT_SHARE / templates for _ in range(templates))]
     widths = [part.shape[1] for part in parts]

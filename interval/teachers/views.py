@@ -1,6 +1,7 @@
 """Views of a text: its leading components in one family of features, as found on the sample."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
@@ -38,18 +39,6 @@ def embedding_view(sample: Pool) -> View:
     return lambda pool, docs: components(pool.encoded(docs)[1])
 
 
-def prompt_view(sample: Pool, template: str) -> View:
-    """Of the prompt model's state at a template's blank."""
-    components = _components(sample.prompt_states[template], tuning.PROMPT_WIDTH)
-
-    def view(pool: Pool, docs: np.ndarray) -> np.ndarray:
-        # A text that is not indexed has no state yet, and counts as an average one.
-        indexed = docs < len(pool)
-        return components(pool.prompt_states[template][docs * indexed]) * indexed[:, None]
-
-    return view
-
-
 def term_view(sample: Pool) -> View:
     """Of the tokens and token pairs, by a randomised SVD (Halko, Martinsson and Tropp 2011)."""
     codes, scales = vocabulary(sample.pieces, 20_000)
@@ -75,21 +64,29 @@ def bridge(embedded: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return np.linalg.solve(embedded.T @ embedded + ridge, embedded.T @ targets)
 
 
-def topic_view(sample: Pool, embedding: View) -> View:
-    """Of the topic encoder's vector. Where a text has none, it is estimated from the embedding."""
-    assert sample.topics is not None
-    components = _components(sample.topics, tuning.TOPIC_WIDTH)
-    estimate = bridge(embedding(sample, np.arange(len(sample))), components(sample.topics))
+def _estimated(sample: Pool, embedding: View, vectors: Callable[[Pool], Any], width: int) -> View:
+    """Of `vectors`, which only a pool's first docs have. The others' come from the embedding."""
+    components = _components(vectors(sample), width)
+    estimate = bridge(embedding(sample, np.arange(len(sample))), components(vectors(sample)))
 
     def view(pool: Pool, docs: np.ndarray) -> np.ndarray:
-        assert pool.topics is not None
-        known = docs < len(pool.topics)
-        rows = components(pool.topics[docs * known])
+        known = docs < len(vectors(pool))
+        rows = components(vectors(pool)[docs * known])
         if not known.all():
             rows[~known] = unit(embedding(pool, docs[~known]) @ estimate)
         return rows
 
     return view
+
+
+def prompt_view(sample: Pool, embedding: View, template: str) -> View:
+    """Of the prompt model's state at a template's blank."""
+    return _estimated(sample, embedding, lambda p: p.prompt_states[template], tuning.PROMPT_WIDTH)
+
+
+def topic_view(sample: Pool, embedding: View) -> View:
+    """Of the topic encoder's vector."""
+    return _estimated(sample, embedding, lambda pool: pool.topics, tuning.TOPIC_WIDTH)
 
 
 def _nearest(similarity: np.ndarray) -> sparse.csr_array:

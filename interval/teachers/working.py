@@ -26,7 +26,7 @@ def of_sample(pool: Pool, key: Hashable, compute: Callable[[Pool], T]) -> T:
     sample = pool.head(tuning.SAMPLE)
 
     def digest() -> bytes:
-        inputs = sample.settings, list(sample.prompt_states), sample.topics is None
+        inputs = sample.settings, list(sample.blocks), sample.topics is None
         hashed = hashlib.blake2b(repr(inputs).encode())
         hashed.update(sample.embedding.tobytes() + sample.words.ids.tobytes())
         return hashed.digest()

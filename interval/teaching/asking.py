@@ -135,11 +135,12 @@ class Position:
         conditions = list(map(parse_condition, self.conditions))
         (anchor, rules_on_anchor), position = self._anchor, now.state.classes.position
         used = [known for known in now.state.rules if known.in_use]
+        matches = now.match_all([known.rule.condition for known in used], teaching=True)
         turn = Turn(
             closed=self.closed,
             offered=frozenset(condition.key for condition in conditions),
-            covered=now.match_all(conditions, now.pool),
-            accepted=[(position(k.class_id), now.match(k.rule.condition, now.pool)) for k in used],
+            covered=now.match_all(conditions, teaching=True),
+            accepted=[(position(k.class_id), docs) for k, docs in zip(used, matches, strict=True)],
             decided=now.decided,
             passed=frozenset((key, position(of)) for key, of in now.state.passed),
             anchor=anchor if anchor and anchor[0] < len(now.pool) else None,

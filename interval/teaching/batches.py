@@ -23,8 +23,8 @@ class Batch:
     events: int
 
 
-def digest(texts: Sequence[str]) -> str:
-    return hashlib.blake2b(b"".join(sorted(map(rows.identity, texts))), digest_size=12).hexdigest()
+def digest(keys: Sequence[bytes]) -> str:
+    return hashlib.blake2b(b"".join(sorted(keys)), digest_size=12).hexdigest()
 
 
 def listed(store: Store) -> list[Batch]:
@@ -32,17 +32,17 @@ def listed(store: Store) -> list[Batch]:
     return [Batch(**each) for each in store.get("batches", [])]
 
 
-def repeated(store: Store, texts: Sequence[str]) -> list[str]:
-    """A note, if these texts were added before."""
-    same = [each for each in listed(store) if each.texts == len(texts)]
-    same = [each for each in same if each.digest == digest(texts)]
+def repeated(store: Store, keys: Sequence[bytes]) -> list[str]:
+    """A note, if the texts with these identities were added before."""
+    own = digest(keys)
+    same = [each for each in listed(store) if each.digest == own]
     return [f"These texts are in the project already, from {same[0].name}."] if same else []
 
 
-def record(store: Store, name: str, texts: Sequence[str], last_event: int) -> None:
+def record(store: Store, name: str, keys: Sequence[bytes], last_event: int) -> None:
     """Call it before the rows are added."""
     before = rows.count_rows(store), rows.count_docs(store), len(store.get("columns", []))
-    batch = Batch(name, len(texts), digest(texts), *before, last_event)
+    batch = Batch(name, len(keys), digest(keys), *before, last_event)
     store.set(batches=[*store.get("batches", []), asdict(batch)])
 
 

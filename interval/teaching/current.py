@@ -7,18 +7,19 @@ from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from interval.corpus.texts import Corpus
+from interval import tuning
+from interval.corpus.stored import StoredCorpus
 from interval.errors import unknown
+from interval.features import large
 from interval.features.cache import FeatureCache
-from interval.features.encoder import load_topic_encoder
-from interval.files.cells import as_column
 from interval.history.log import Log
 from interval.rules import Condition, matching
-from interval.store import Store, rows
+from interval.rules.language import uses
+from interval.rules.scope import slow_families
+from interval.store import Store
 from interval.teaching import indexing
 from interval.teaching.jobs import Failures, Latest, one_core
 from interval.teaching.snapshot import Fitted, Snapshot
@@ -45,9 +46,9 @@ class Current:
         self.log = Log(store, self._refit_soon)
         self.failures = Failures(store.file.parent / "cache", lambda: self.indexer.stopped())
         self.indexer: indexing.Indexer = indexing.Indexer(
-            store, lambda: self.cache, self.failures, separate=live
+            store, lambda: self.cache, self.failures, live
         )
-        self._texts: tuple[int, Corpus, FeatureCache] | None = None
+        self._texts: tuple[int, StoredCorpus, FeatureCache] | None = None
         self._opening = threading.Lock()
         self.choosing = threading.Lock()  # sessions that chose at once would all want one text
         self._fits: dict[str, Latest[Fitted]] = {}
@@ -58,19 +59,13 @@ class Current:
             self.retry()
             self._follower.start()
 
-    def _open(self) -> tuple[int, Corpus, FeatureCache]:
+    def _open(self) -> tuple[int, StoredCorpus, FeatureCache]:
         revision = self.store.get("revision")  # raised when texts are added or the settings change
         with self._opening:
             if self._texts is None or self._texts[0] < revision:
-                texts, of_row = rows.read_docs(self.store)
-                cache = indexing.open_cache(self.store, texts)
+                corpus, cache = indexing.open_texts(self.store)
                 cache.check_open = self.indexer.check_open
-                names = self.store.get("columns")
-
-                def column(name: str) -> list[str]:
-                    return as_column(rows.read_column(self.store, len(of_row), names.index(name)))
-
-                self._texts = revision, Corpus(texts, of_row, cache.words, names, column), cache
+                self._texts = revision, corpus, cache
             return self._texts
 
     @property
@@ -82,41 +77,65 @@ class Current:
         state, (_, corpus, cache) = self.log.state(), self._open()
         if state.withdrawn != self.log.state().withdrawn:  # it speaks of texts that are gone
             return self.snapshot()
-        return Snapshot(
-            state=state, corpus=corpus, settings=cache.settings, seed=self._seed, pool=cache.loaded
-        )
+        features: Any = {"settings": cache.settings, "pool": cache.loaded, "details": cache.details}
+        return Snapshot(state=state, corpus=corpus, seed=self._seed, **features)
 
     def indexed(
         self, docs: int | None = None, progress: indexing.Progress | None = None
     ) -> Snapshot:
-        """With at least that many docs in the pool, or all."""
+        """With at least that many docs in the pool, or all that it is to have."""
         while True:
-            self.indexer.wait(docs, progress)
-            self.cache.pool(docs or 1)
+            self.indexer.wait(docs, progress, announce=docs in (None, tuning.NEEDED_TEXTS))
+            self.cache.pool(docs or len(self.cache.texts))
             now = self.snapshot()
             if now.pool and (docs or not now.partial):  # unless texts were added just now
                 return now
 
-    def ready(self) -> Snapshot:
-        """With all docs in the pool or, where people are waiting, those indexed so far."""
-        return self.indexed(1 if self._live else None)
+    def ready(self, whole: bool = False, progress: indexing.Progress | None = None) -> Snapshot:
+        """With as many docs in the pool as a student needs, or the `whole` of it. Where people are
+        waiting, with those indexed so far."""
+        return self.indexed(1 if self._live else None if whole else tuning.NEEDED_TEXTS, progress)
 
     def able(self, *conditions: Condition, whole: bool = False) -> Snapshot:
-        """One that can match these conditions; with `whole`, in every text, however slowly."""
+        """One that can match these conditions in a sample, or in every text if `whole`. People are
+        not kept waiting for that: it is computed meanwhile, for a later snapshot."""
         if not any(map(matching.needs_models, conditions)):
             return self.snapshot()
-        return self.indexed() if whole else self.ready()
+        if whole and not self._live:
+            return self.exact(*conditions)
+        self.ready()
+        cache = self.cache
+        for family in slow_families(*conditions) & cache.families.keys():
+            if whole:
+                self.indexer.asked |= {family}
+                self.indexer.start()
+            if whole or not cache.families[family].taught:
+                cache.detail(
+                    family, max(cache.computed(family), 1) if self._live else tuning.SAMPLE
+                )
+        return self.snapshot()
+
+    def exact(self, *conditions: Condition, progress: indexing.Progress | None = None) -> Snapshot:
+        """One that can match these conditions in every text, however long that takes."""
+        by_likeness = any(uses(condition, "like") for condition in conditions)
+        now = self.indexed(None, progress) if by_likeness else self.snapshot()
+        families = slow_families(*conditions) & self.cache.families.keys()
+        details = {f: indexing.in_every_text(f, now.corpus, self.cache, progress) for f in families}
+        return replace(now, details={**now.details, **details})
 
     def fitted(self, recipe: str | None = None, fresh: bool = False) -> Fitted:
         """With a recipe's teacher. If people are waiting it may lag a little, unless `fresh`."""
         self.log.state().require_classes()
-        self.indexer.wait(1)
+        if not self._live:
+            self.indexer.wait(1, announce=False)
         latest = self._fit(recipe)
         if self._live and not fresh:
             (last, _), now = latest.recent(_FIT_PATIENCE), self.snapshot()
             if last and last.suits(now):
                 hurried = not now.corpus.has_words
-                return replace(last, state=now.state, corpus=now.corpus, hurried=hurried)
+                return replace(
+                    last, state=now.state, corpus=now.corpus, details=now.details, hurried=hurried
+                )
         return latest.fresh()
 
     def for_query(self, recipe: str, answers: int, docs: int = 1) -> Fitted:
@@ -128,7 +147,7 @@ class Current:
 
     def for_audit(self) -> Snapshot:
         """With the student's overview, unless people would have to wait for that."""
-        return self.surveyed(wait=False) or self.snapshot()
+        return self.surveyed(wait=False, whole=False) or self.snapshot()
 
     def trained(self, kind: str = "default") -> "Trained":
         """With a student that knows every answer so far."""
@@ -140,7 +159,7 @@ class Current:
         # Audit labels given since are no reason to train again, but must be counted.
         return replace(trained, state=state) if state.taught == trained.state.taught else trained
 
-    def surveyed(self, wait: bool = True) -> "Trained | None":
+    def surveyed(self, wait: bool = True, whole: bool = True) -> "Trained | None":
         """With the default student and its overview. If people are waiting it may be stale or,
         without `wait`, None until there is one for today's classes and texts."""
         self.log.state().require_classes()
@@ -151,7 +170,7 @@ class Current:
                 return replace(last, state=now.state, stale=stale)
             if not wait:
                 return None
-        self.ready()
+        self.ready(whole)
         return replace(self._overview.fresh(), state=self.log.state())
 
     @property
@@ -196,19 +215,27 @@ class Current:
         """If `hurried`, labels on texts that nothing has encoded yet are left for the next time."""
         from interval.teaching.fitting import fit, gather
 
-        if self._live:  # it takes two seconds, which pass anyway while the first texts are indexed
-            import_module("hdbscan")
-        now, cache = self.indexed(1), self.cache
+        cache = self.cache
+        if hurried and not cache.indexed():
+            now = replace(self.snapshot(), pool=cache.bare_pool())
+        else:
+            now = self.indexed(1)
+            assert now.pool
+            used = (
+                known.rule.condition for known in now.state.rules if now.state.is_evidence(known)
+            )
+            for family in slow_families(*used) & cache.families.keys() - now.pool.blocks.keys():
+                cache.detail(family, min(len(now.pool), tuning.SAMPLE))
+            now = replace(now, details=cache.details)
+        assert now.pool
         unindexed = [doc for doc in now.state.labels if doc >= len(now.pool or ())]
         left_out = set(unindexed[:-_NEWEST]) - cache.early.keys()
         if len(left_out) > 100 and not self._live:
             print(f"Waiting for {len(left_out):,} labelled texts to be read.", file=sys.stderr)
         with self.failures.watching("training"), one_core:
-            topics = now.pool is not None and now.pool.topics is not None
-            descriptions = cache.descriptions(now.state.described, topics)
-            if self._live:  # another process indexes the texts, so this one can let a gigabyte go
-                import_module("interval.features.prompts").load_prompter.cache_clear()
-                load_topic_encoder.cache_clear()
+            descriptions = cache.descriptions(now.state.described, now.pool)
+            if self._live:  # another process indexes the texts
+                large.release()
             left_out = left_out if hurried else set()
             fitted = fit(now, recipe, gather(now, descriptions, left_out))
             return Fitted(**now.parts, fit=fitted, unlearned=len(left_out))
@@ -246,7 +273,7 @@ class Current:
                 before, seen = seen, self._student_stamp()
                 if len(self.log.state().classes) < 2 or not self.cache.indexed():
                     continue
-                self.fitted(fresh=True).corpus.words  # noqa: B018  # ready for previews and search
+                self.fitted(fresh=True).corpus.read_words()
                 # Training waits for a pause, and rests in between, so as not to slow questions.
                 if seen == before and time.monotonic() > rested and self.learning:
                     self._overview.fresh()

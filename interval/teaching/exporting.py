@@ -2,21 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from interval import files
+from interval import files, tuning
 from interval.atomic import replacing
+from interval.cluster import Mapper
 from interval.errors import Conflict, quote
 from interval.history.events import source_of
 from interval.rules import Rule
 from interval.store import Store, rows
 from interval.students import export
 from interval.teaching.current import Current
+from interval.teaching.indexing import Progress
 from interval.teaching.training import Trained
 
 _BINDING = "The first that holds gives a text its class, unless that text was labelled."
@@ -25,7 +27,7 @@ _BINDING = "The first that holds gives a text its class, unless that text was la
 def export_model(current: Current, folder: Path, kind: str, onnx: bool) -> None:
     """Write the model whole, in place of nothing but an earlier export."""
     ours = {export.MANIFEST, export.HEAD, export.WORDS, export.ENCODER, export.RULES}
-    ours |= {export.CARD, export.ONNX}
+    ours |= {export.QUICK, export.CARD, export.ONNX}
     if folder.exists():
         held = {f.name for f in folder.iterdir()} - {".DS_Store"} if folder.is_dir() else {""}
         if held and not (export.is_model(folder) and held <= ours):
@@ -65,6 +67,7 @@ def model_card(now: Trained, kind: str) -> str:
     judged = [known for known in state.rules if known.verdict != "written"]
     guiding = [known.rule for known in state.rules if known.in_use and not known.binds]
     early = f"but only {len(now.pool):,} of the {len(now.corpus):,} distinct texts were read"
+    hasty = len(now.pool) < min(now.corpus.held, tuning.NEEDED_TEXTS)
     lines = [
         "# Text classifier",
         "",
@@ -73,7 +76,7 @@ def model_card(now: Trained, kind: str) -> str:
         f"- Student: {kind}; recipe: {state.recipe}",
         f"- Base model: {'none' if kind == 'tiny' else _plain(base)}",
         f"- Texts: {len(now.corpus.of_row):,}; language: {_plain(now.settings.language)}",
-        *[f"- Exported before indexing ended: it has learned the labels, {early}."] * now.partial,
+        *[f"- Exported before indexing ended: it has learned the labels, {early}."] * hasty,
         f"- Answers: {sources['expert']:,} labels from experts, {sources['automatic']:,} from a "
         f"program and {sources['imported']:,} imported; {len(judged):,} verdicts on rules; "
         f"{len(state.rules) - len(judged):,} rules written",
@@ -98,7 +101,9 @@ def model_card(now: Trained, kind: str) -> str:
     return "\n".join(lines).rstrip() + "\n"
 
 
-def labelled_tables(now: Trained, store: Store) -> Iterator[files.Table]:
+def labelled_tables(
+    now: Trained, store: Store, mapper: Mapper, progress: Progress | None
+) -> Iterator[files.Table]:
     """Every row with its original cells, and its label, confidence and source."""
     state, corpus = now.state, now.corpus
     given: dict[int, tuple[Any, ...]] = dict.fromkeys(corpus.empty, ("", None, "empty", False))
@@ -106,7 +111,15 @@ def labelled_tables(now: Trained, store: Store) -> Iterator[files.Table]:
     for doc, label in {**state.audited, **state.labels}.items():
         if not (label.automatic and doc in ruled):  # only a person's label beats a rule
             given[doc] = (state.name(label), 1.0, source_of(label), False)
-    decided = now.decide(np.flatnonzero(~np.isin(corpus.of_row, list(given))))
+
+    def counted(function: Callable[..., Any], tasks: Iterable[Any]) -> Iterator[Any]:
+        done = len(now.pool)
+        for logits in mapper(function, tasks):
+            if progress:
+                progress(done := min(done + len(logits), len(corpus)), len(corpus))
+            yield logits
+
+    decided = now.decide(np.flatnonzero(~np.isin(corpus.of_row, list(given))), mapper=counted)
     sources, review = map(decided.source, range(len(decided.labels))), decided.review.tolist()
     others = zip(decided.labels, decided.confidence.tolist(), sources, review, strict=True)
     names = ("label", "confidence", "source", "review")[: 3 + bool(now.model.point.review_below)]

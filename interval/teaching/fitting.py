@@ -20,7 +20,7 @@ def gather(now: Snapshot, descriptions: Pool, left_out: Container[int] = ()) -> 
     labels = [label for doc, label in state.labels.items() if doc not in left_out]
     labels.sort(key=lambda label: label.id)
     rules = list(filter(state.is_evidence, state.rules))
-    matches = now.match_all([known.rule.condition for known in rules], now.pool)
+    matches = now.match_all([known.rule.condition for known in rules], teaching=True)
     judgements = []
     for known, docs in zip(rules, matches, strict=True):
         said = known.rule.condition, position(known.class_id), known.verdict

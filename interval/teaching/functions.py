@@ -134,7 +134,7 @@ def vote_matrix(current: Current, numbered: Sequence[str] | None) -> np.ndarray:
     if missing := set(state.classes.names) - set(order):
         raise IntervalError(f"The class {quote(min(missing))} has no number. List every class.")
     rules = [known.rule for known in state.rules if known.in_use]
-    now = current.able(*(rule.condition for rule in rules), whole=True)
+    now = current.exact(*(rule.condition for rule in rules))
     size = len(now.corpus.of_row)
     columns: dict[Any, np.ndarray] = defaultdict(lambda: np.full(size, ABSTAIN, np.int32))
     for rule in rules:

@@ -37,7 +37,7 @@ def pick_group(now: Fitted, offset: int) -> Group:
     if not now.fit.groups:
         raise Conflict("Every text has been labelled or skipped. Add more texts.")
     conditions = [known.rule.condition for known in now.state.rules if known.in_use]
-    covered = {doc for docs in now.match_all(conditions, now.pool) for doc in docs.tolist()}
+    covered = {doc for docs in now.match_all(conditions, teaching=True) for doc in docs.tolist()}
     ranked = sorted(
         now.fit.groups, key=lambda docs: (2 * len(covered & set(docs)) > len(docs), len(docs) < 3)
     )

@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -105,7 +105,7 @@ def create(
 
 def extend(store: Store, incoming: Incoming, state: State) -> list[Event]:
     """Add rows inside the caller's transaction; returns the events for their labels and guesses."""
-    for note in batches.repeated(store, incoming.texts):
+    for note in batches.repeated(store, incoming.identities):
         warnings.warn(note, Notice, stacklevel=3)
     return _add(store, incoming, state.last, *_class_ids(incoming, state.classes, {}))
 
@@ -135,18 +135,18 @@ def _class_ids(incoming: Incoming, classes: Classes, renamed: Mapping[str, str])
 def _add(
     store: Store, incoming: Incoming, last_event: int, class_ids: Ids, guess_ids: Ids
 ) -> list[Event]:
-    batches.record(store, incoming.name, incoming.texts, last_event)
+    batches.record(store, incoming.name, incoming.identities, last_event)
     # A later file's texts go in the project's text column, whatever that file calls it.
     names, own = list(incoming.table.columns), store.get("text_columns")
     if len(own) == len(incoming.text_columns) and not set(own) & set(names):
         renamed = dict(zip(incoming.text_columns, own, strict=True))
         names = [renamed.get(name, name) for name in names]
     columns = list(dict.fromkeys([*store.get("columns", []), *names]))
-    cells = incoming.table.rows
+    cells: Iterable[Any] = incoming.table.frame.iter_rows()
     if columns != names:
         by_name = (dict(zip(names, row, strict=True)) for row in cells)
-        cells = [[row.get(name) for name in columns] for row in by_name]
-    added = rows.add_rows(store, incoming.texts, cells)
+        cells = ([row.get(name) for name in columns] for row in by_name)
+    added = rows.add_rows(store, incoming.texts, incoming.identities, cells)
     store.set(columns=columns, revision=store.get("revision", 0) + 1)
     labelled, guessed = (
         [

@@ -1,13 +1,16 @@
 """A project at one moment. Views and the choice of a query read this, and nothing that moves."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from interval.corpus.texts import Corpus, Texts
+from interval import tuning
+from interval.corpus.bag import Bag
+from interval.corpus.stored import StoredCorpus
+from interval.corpus.texts import Texts
 from interval.errors import IntervalError
 from interval.features.pool import Pool
 from interval.features.settings import Settings
@@ -15,6 +18,8 @@ from interval.history.events import Guessed, Skipped
 from interval.history.known import KnownRule
 from interval.history.state import State
 from interval.rules import Condition, Rule, binding, matching, parse_condition, wording
+from interval.rules.language import uses
+from interval.rules.scope import Scope, slow_families
 from interval.rules.wording import Segment
 from interval.selection.turn import Fit
 
@@ -22,10 +27,11 @@ from interval.selection.turn import Fit
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Snapshot:
     state: State
-    corpus: Corpus
+    corpus: StoredCorpus
     settings: Settings
     seed: int
     pool: Pool | None  # None while no features are loaded
+    details: Mapping[str, Bag]  # slow families, as far as they were loaded for rules
     hurried: bool = False  # match in the pool, rather than wait for the words of every text
 
     @property
@@ -34,8 +40,8 @@ class Snapshot:
 
     @property
     def partial(self) -> bool:
-        """Whether some texts are not in the pool."""
-        return len(self.pool or ()) < len(self.corpus)
+        """Whether more texts are to come into the pool."""
+        return len(self.pool or ()) < self.corpus.held
 
     def suits(self, now: "Snapshot") -> bool:
         """Whether what was fitted to this one can stand in for a later one's fit."""
@@ -55,27 +61,33 @@ class Snapshot:
             raise IntervalError(faults)
         return condition
 
-    def among(self, condition: Condition | None = None) -> Texts:
-        """Where a condition is sought: in every text, unless it needs features."""
-        needs_pool = condition is not None and matching.needs_models(condition)
-        pool_will_do = needs_pool or self.hurried or not self.partial
-        return self.pool if self.pool and pool_will_do else self.corpus
+    def among(self, condition: Condition | None = None, teaching: bool = False) -> Texts:
+        """Where a condition is sought: in every text that has the features it needs. For `teaching`
+        that is the pool or the sample, whatever else has been computed."""
+        whole = len(self.pool or ()) == len(self.corpus)
+        plain = self.pool if self.pool and (teaching or self.hurried or whole) else self.corpus
+        if condition is None or not matching.needs_models(condition):
+            return plain
+        sampled = teaching and slow_families(condition)
+        return Scope.of(
+            condition, plain, self.pool, self.details, tuning.SAMPLE if sampled else len(plain)
+        )
 
-    def match(self, condition: Condition, among: Texts | None = None) -> np.ndarray:
+    def match(self, condition: Condition, teaching: bool = False) -> np.ndarray:
         """The docs in any of whose rows it holds. A blank row is no text, and so never matches. A
         rule that has lost its model matches none."""
-        if self.faults(condition) or (not self.pool and matching.needs_models(condition)):
+        if self.faults(condition):
             return np.zeros(0, np.int32)
         if matching.by_row(condition):
-            return np.unique(self.corpus.of_row[self.rows(condition, among)])
-        docs = matching.match(condition, among or self.among(condition))
+            return np.unique(self.corpus.of_row[self.rows(condition, teaching)])
+        docs = matching.match(condition, self.among(condition, teaching))
         return docs[~self.corpus.blank[docs]] if self.corpus.empty else docs
 
-    def rows(self, condition: Condition, among: Texts | None = None) -> np.ndarray:
+    def rows(self, condition: Condition, teaching: bool = False) -> np.ndarray:
         """The ids of the rows that it holds for."""
         if self.faults(condition) or not matching.by_row(condition):
-            return self.corpus.rows(self.match(condition, among))
-        among, votes = among or self.among(condition), self.state.function_votes
+            return self.corpus.rows(self.match(condition, teaching))
+        among, votes = self.among(condition, teaching), self.state.function_votes
         holds = matching.match_rows(condition, self.corpus, among, votes)
         return np.flatnonzero(holds & ~self.corpus.blank[self.corpus.of_row])
 
@@ -105,15 +117,24 @@ class Snapshot:
         return pool.memo(("decided", rules, len(self.corpus.of_row)), find)
 
     def match_all(
-        self, conditions: Sequence[Condition], among: Texts | None = None
+        self, conditions: Sequence[Condition], teaching: bool = False
     ) -> list[np.ndarray]:
-        matching.search_patterns(conditions, among or self.among())
-        return [self.match(condition, among) for condition in conditions]
+        """Asked again after every answer, so the last results for teaching are kept."""
+        among = self.among(None, teaching)
+        lengths = tuple(sorted((name, len(bag)) for name, bag in self.details.items()))
+        unmoved = len(self.corpus.of_row), len(self.pool or ()), lengths, repr(self.settings)
+        known: dict[str, np.ndarray] = among.latest(f"matches {teaching}", unmoved, dict)
+        fresh = [each for each in conditions if each.key not in known]
+        matching.search_together(fresh, among)
+        found = {each.key: self.match(each, teaching) for each in fresh}
+        # A function's votes can be replaced under the same name.
+        known |= {each.key: found[each.key] for each in fresh if not uses(each, "function")}
+        return [found[each.key] if each.key in found else known[each.key] for each in conditions]
 
     def coverage(self, condition: Condition) -> dict[str, Any]:
         """The rows that it matches: their number and share, and whether those are `estimated`
         from the texts indexed so far."""
-        scale = len(self.corpus) / len(self.among(condition))
+        scale = len(self.corpus) / max(len(self.among(condition)), 1)
         rows = round(self.count(condition) * scale)
         share = min(1, rows / len(self.corpus.of_row))
         return {"coverage": rows, "share": share, "estimated": scale > 1}

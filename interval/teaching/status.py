@@ -34,11 +34,12 @@ class Status:
 def status(current: Current) -> Status:
     now = current.snapshot()
     state, settings = now.state, now.settings
+    indexed = current.cache.indexed()
     counts = Counter(map(state.name, state.labels.values()))
     return Status(
         len(now.corpus.of_row),
         len(now.corpus),
-        current.cache.indexed(),
+        indexed if indexed < now.corpus.held else len(now.corpus),  # the others need nothing
         current.learning,
         len(state.labels),
         int((now.guesses() >= 0).sum()),

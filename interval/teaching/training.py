@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from filelock import FileLock
 
 from interval import tuning
 from interval.atomic import replacing
+from interval.cluster import Mapper
 from interval.errors import IntervalError, Unavailable
 from interval.features.encoder import Encoded, Encoder
 from interval.features.pool import Pool
@@ -21,15 +23,14 @@ from interval.rules.language import uses
 from interval.selection.turn import Fit
 from interval.students import export
 from interval.students.audit import Audit
-from interval.students.model import BATCH, Decisions, Model, Said, fingerprint
+from interval.students.model import Decisions, Known, Model, Said, fingerprint
 from interval.students.operating import OperatingPoint, Rehearsal
 from interval.students.tokens import Vocabulary
 from interval.teaching.snapshot import Snapshot
 
 Encode = Callable[[np.ndarray], Encoded]
 
-VERSION = 4  # raise it when training changes, so that students on disk are not used
-_RECHECKED = 500  # close calls in a whole project; all of a large one's would take minutes
+VERSION = 5  # raise it when training changes, so that students on disk are not used
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -42,13 +43,18 @@ class Trained(Snapshot):
     overview: Decisions | None = None  # of every row, with no class for those not in the pool
 
     def decide(
-        self, rows: Sequence[int] | np.ndarray, recheck: bool = True, with_probs: bool = False
+        self,
+        rows: Sequence[int] | np.ndarray,
+        recheck: bool = True,
+        with_probs: bool = False,
+        mapper: Mapper = starmap,
     ) -> Decisions:
         """`model.decide` for the project's own rows, from their features where it can."""
         shared = self.model.reads_with(self.pool.encoder)
-        most = recheck * _RECHECKED * BATCH // max(len(self.pool), BATCH) if shared else None
-        encoded = self.pool.encoded if shared else None
-        return self.model.decide(self.corpus, np.asarray(rows, int), encoded, most, with_probs)
+        known = Known(len(self.pool), self.pool.encoded) if shared else None
+        return self.model.decide(
+            self.corpus, np.asarray(rows, int), known, recheck, with_probs, mapper
+        )
 
     def survey(self) -> Decisions:
         """The `overview`. It is redone after every answer, so close calls are not rechecked."""
@@ -105,13 +111,13 @@ def _reading(now: Snapshot, fit: Fit, kind: str) -> tuple[Encoder | Vocabulary, 
     """What a kind of student reads with, and the project's docs as it reads them."""
     if kind != "tiny":
         return fit.pool.encoder, fit.pool.encoded
-    texts, docs = now.corpus.texts, np.union1d(np.arange(len(fit.pool)), fit.evidence.docs)
-    words = Vocabulary.learn([texts[doc] for doc in docs])
-    return words, lambda docs: words.read([texts[doc] for doc in docs])
+    read, sample = now.corpus.read, np.arange(min(len(fit.pool), tuning.STUDENT_TEXTS))
+    words = Vocabulary.learn(read(np.union1d(sample, fit.evidence.docs).tolist()))
+    return words, lambda docs: words.read(read(docs.tolist()))
 
 
 def train(now: Snapshot, fit: Fit, kind: str, folder: Path, text_columns: list[str]) -> None:
-    from interval.students.training import train_head
+    from interval.students.training import train_cascade, train_head
 
     (reader, encoded), taught = _reading(now, fit, kind), (fit.pool, fit.evidence, fit.belief)
     if kind == "finetune":
@@ -123,7 +129,8 @@ def train(now: Snapshot, fit: Fit, kind: str, folder: Path, text_columns: list[s
     else:
         head = train_head(*taught, encoded)
     point = _point(now, fit, kind)
-    model = Model(fit.evidence.classes, head, reader, _said(now), text_columns, point)
+    cascade = train_cascade(fit.pool, fit.evidence, head) if kind == "default" else None
+    model = Model(fit.evidence.classes, head, reader, _said(now), text_columns, point, cascade)
     export.save(model, folder, with_encoder=False)
 
 
@@ -139,7 +146,7 @@ def rehearse(now: Snapshot, fit: Fit, kind: str = "default") -> Rehearsal:
         for fold in range(3):
             head = train_head(fit.pool, fit.evidence, fit.belief, encoded, (fold, 3))
             model = Model(fit.evidence.classes, head, reader, said)
-            probs.append(model.decide(now.corpus, rows, encoded, 0).probs)
+            probs.append(model.decide(now.corpus, rows, Known(len(fit.pool), encoded), False).probs)
         unseen = np.array(probs)[folds, np.arange(len(rows))]
         return Rehearsal(unseen, (np.sum(probs, 0) - unseen) / 2)
 

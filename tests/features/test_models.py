@@ -12,7 +12,7 @@ from interval.features.encoder import PlainEncoder, load_encoder
 from interval.features.entities import Tagger, installed_pipelines
 from interval.features.hub import ModelRef
 from interval.features.network import by_length
-from interval.features.prompts import Prompter, load_prompter
+from interval.features.prompts import Prompter, open_prompter
 from interval.features.settings import ENGLISH, TOPIC_ENCODER, detect_language
 
 TEXTS = ["The striker scored twice.", "Shares fell after the profit warning. " * 150, "Ça va 好"]
@@ -26,7 +26,7 @@ def encoder():
 
 @pytest.fixture(scope="module")
 def prompter():
-    return load_prompter(ModelRef(ENGLISH["prompts"]).pinned())
+    return open_prompter(ModelRef(ENGLISH["prompts"]).pinned())
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from interval import IntervalError
 from interval.corpus.texts import Texts
 from interval.features.templates import default_templates
 from interval.rules import Predicate, parse_condition
-from interval.rules.matching import match, search_patterns
+from interval.rules.matching import match, search_together
 from interval.rules.wording import describe, evidence, marked
 from interval.text.words import located_words, phrase, words
 
@@ -110,7 +110,7 @@ def test_published_patterns_match_as_in_python(shared, name):
     texts = [text for text in column("train.csv", "text")[:400] if text.isascii()]
     patterns = column("rules.csv", "regex")
     conditions, among = [Predicate("regex", (p,)) for p in patterns], Texts(texts)
-    search_patterns(conditions, among)
+    search_together(conditions, among)
     found = [match(condition, among) for condition in conditions]
     for pattern, docs in zip(patterns, found, strict=True):
         assert docs.tolist() == [i for i, t in enumerate(texts) if re.search(pattern, t, re.I)]

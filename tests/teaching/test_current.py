@@ -8,7 +8,7 @@ import pytest
 
 import interval
 from interval import Project, review, tuning
-from interval.features.cache import FeatureCache
+from interval.features.chunks import Chunked
 from interval.teaching import indexing
 
 SMALL = {"prompt_model": None, "pipeline": None, "language": "en"}
@@ -97,7 +97,7 @@ def test_a_wait_for_indexing_is_announced(folder, cli, tmp_path, capsys):
 
 
 def test_indexing_starts_again_when_the_cache_is_deleted(tmp_path, monkeypatch):
-    texts, save, saved = [f"ticket number {n} " * 20 for n in range(120)], FeatureCache.save, []
+    texts, save, saved = [f"ticket number {n} " * 20 for n in range(120)], Chunked.save, []
 
     def deleting(cache, chunk, family, block):
         save(cache, chunk, family, block)
@@ -107,7 +107,7 @@ def test_indexing_starts_again_when_the_cache_is_deleted(tmp_path, monkeypatch):
                 shutil.rmtree(project.folder / "cache")
 
     with Project.create(tmp_path / "p", texts, ["a", "b"], **SMALL) as project:
-        monkeypatch.setattr(FeatureCache, "save", deleting)
+        monkeypatch.setattr(Chunked, "save", deleting)
         project.index()
         assert saved[4] > 0 and saved[5] == 0 and project.status().indexed == 120
 

@@ -13,7 +13,7 @@ import pytest
 
 import interval
 from interval import IntervalError, Project
-from interval.features.cache import FeatureCache
+from interval.features.chunks import Chunked
 
 ROOT = Path(__file__).parents[2]
 
@@ -78,7 +78,7 @@ def test_a_failed_export_keeps_the_good_model(project, tmp_path, monkeypatch):
 def test_a_crashed_job_shows_in_status_and_is_tried_again(folder, cli, monkeypatch):
     shutil.rmtree(folder / "cache")
     with Project.open(folder) as project:
-        monkeypatch.setattr(FeatureCache, "save", lambda *_: 1 / 0)
+        monkeypatch.setattr(Chunked, "save", lambda *_: 1 / 0)
         with pytest.raises(IntervalError, match="Indexing failed"):
             project.wait()
         assert "Failed   indexing: ZeroDivisionError" in cli("status", folder).stdout

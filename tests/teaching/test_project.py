@@ -6,7 +6,7 @@ import pytest
 
 import interval
 from interval import IntervalError, Project
-from interval.features.cache import FeatureCache
+from interval.features.chunks import Chunked
 
 
 def test_repeats_share_a_label_and_it_survives_a_restart(project):
@@ -133,7 +133,7 @@ def test_reopening_recomputes_nothing(folder, monkeypatch):
     def refuse(*_):
         raise AssertionError("recomputed")
 
-    monkeypatch.setattr(FeatureCache, "save", refuse)
+    monkeypatch.setattr(Chunked, "save", refuse)
     monkeypatch.setattr("interval.teaching.training.train", refuse)
     with Project.open(folder) as project:
         project.wait()

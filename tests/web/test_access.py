@@ -12,7 +12,8 @@ from interval.web.pages import SCREENS
 
 # Spelt out, so that opening another route to experts takes a change here too.
 FOR_EXPERTS = re.compile(
-    r"\w+ /api/(sessions|answers).*|POST /api/rules/text|GET /api/(status|classes|group|rules/forms)"
+    r"\w+ /api/(sessions|answers).*|POST /api/rules/text"
+    r"|GET /api/(status|classes|group|rules/forms)"
     r"|POST /api/rules/preview"
 )
 PUBLIC = {"GET /api/health", "GET /api/openapi.json"}

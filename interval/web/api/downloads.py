@@ -7,7 +7,7 @@ from zipfile import ZipFile
 from pydantic import BaseModel
 from werkzeug import Response
 
-from interval.errors import Conflict
+from interval import tuning
 from interval.web.api.routes import Routes
 from interval.web.transfers import download
 from interval.web.workspace import project
@@ -42,14 +42,13 @@ def download_model(query: ModelChoice) -> Response:
 
 @routes.on("get", "/downloads/labels")
 def download_labels(query: LabelsChoice) -> Response:
-    """Every row with its label, confidence and source. A 409 until all the texts are indexed."""
-    status = project().status()
-    if status.indexed < status.distinct:
-        raise Conflict(
-            f"Only {status.indexed:,} of the {status.distinct:,} texts have been read so far. "
-            "Download the labelled file when all of them have."
-        )
-    return download(f"labelled.{query.format}", project().export_labels)
+    """Every row with its label, confidence and source."""
+
+    def write(target: Path) -> None:
+        project().current.indexed(tuning.NEEDED_TEXTS, lambda *_: None)  # as a script would
+        project().export_labels(target)
+
+    return download(f"labelled.{query.format}", write)
 
 
 @routes.on("get", "/downloads/rules")

@@ -112,16 +112,17 @@ function item(text) {
   return h("li.item", h("div", excerpt(text.excerpt), about), controls);
 }
 
-function loaded({ total, rows, partial, stale }) {
+function loaded({ total, rows, partial, considered, growing, stale }) {
   const say = (place, words) => place.textContent === words || fill(place, words);
   const found = count(rows, "text") + (total < rows ? `, ${number(total)} of them distinct` : "");
-  say($("#found"), found + (partial ? ", among those read so far" : ""));
+  const among = `, among ${number(considered)} ${growing ? "read so far" : "picked at random"}`;
+  say($("#found"), found + (partial ? among : ""));
   say($("#learning"), stale ? STILL_LEARNING : "");
 }
 
 form.elements.predicted.append(...classes.map(({ name }) => new Option(name, name)));
 restore();
-const unfinished = (page) => page.stale || page.partial;
+const unfinished = (page) => page.stale || page.growing;
 const keyOf = (text) => text.text_id;
 const empty = "No text fits all of that.";
 const load = listing($("#texts"), { fetchPage, item, loaded, unfinished, empty, keyOf });

@@ -94,7 +94,7 @@ function item(rule) {
 const load = listing($("#rules"), {
   fetchPage: (paging) => get("rules", paging),
   item,
-  unfinished: ({ items }) => items.some((rule) => rule.estimated || rule.stale),
+  unfinished: ({ items }) => items.some((rule) => rule.stale),
   empty: "No rules yet. They come up as you teach, and you can write or import your own.",
 });
 
