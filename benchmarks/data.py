@@ -23,6 +23,7 @@ from interval.evaluation.scoring import HeldOut
 from interval.features.cache import FeatureCache
 from interval.features.settings import Settings
 from interval.project import Project
+from interval.task import Tags
 from interval.text.markup import visible
 
 HERE = Path(__file__).resolve().parent
@@ -30,6 +31,7 @@ DATASETS = Path(os.environ.get("INTERVAL_DATASETS", HERE.parents[1] / "shared" /
 CACHE = HERE / ".cache"
 SIX = ("youtube", "sms", "imdb", "yelp", "trec", "agnews")
 HARD = ("chemprot", "scicite", "stackoverflow", "clinc-other", "fraud", "banking77", "germeval2018")
+TAGGED = ("nlupp-banking", "goemotions")
 POOL = 3_000
 # A policy gives every text with a word another class, as a business rule would. The first wins.
 POLICIES = {
@@ -43,10 +45,10 @@ NEEDLES, NEEDLE_SHARE = ("svn", "matlab", "drupal"), 0.002
 @dataclass(frozen=True)
 class Task:
     texts: list[str]
-    gold: list[str]
+    gold: list[Any]
     classes: Mapping[str, str]
     test_texts: list[str]
-    test_gold: list[str]
+    test_gold: list[Any]
     policy: Mapping[str, str] = field(default_factory=dict)
 
     def decreed(self, text: str) -> str | None:
@@ -96,6 +98,10 @@ def task(name: str) -> Task:
         [row[column] for row in rows] for rows in (train, test) for column in train[0]
     )
     classes = json.loads((DATASETS / name / "classes.json").read_text("utf-8"))
+    if name in TAGGED:
+        gold, test_gold = (
+            [Tags(filter(None, c.split("|"))) for c in own] for own in (gold, test_gold)
+        )
     return Task(texts, gold, classes, test_texts, test_gold)
 
 
@@ -104,6 +110,7 @@ def project(task: Task, seed: int = 0, **options: Any) -> Iterator[Project]:
     """A fresh project, fully indexed."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch) / "project"
+        options["multi_label"] = isinstance(task.gold[0], Tags)
         with Project.create(folder, task.texts, task.classes, seed, **options) as made:
             for directory in (CACHE / "features", folder / "cache"):
                 directory.mkdir(parents=True, exist_ok=True)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from quality_peers import margin, search, setfit, snorkel
+from quality_peers import margin, one_vs_rest, search, setfit, snorkel
 from quality_runs import Figures, all_labels, guesses_as_labels, published_rules, session
 from threadpoolctl import threadpool_limits
 
@@ -50,6 +50,10 @@ ROWS = {
     "swapped": Row(partial(session, classes="swapped", budget=20), ["agnews", "imdb", "trec"], 2),
     "guesses": Row(partial(session, guesses=0.75, budget=50, marks=(0,)), GUESSED, 2),
     "guesses-as-labels": Row(guesses_as_labels, GUESSED, 2),
+    "tags": Row(partial(session, marks=(0, 20)), data.TAGGED),
+    "tags-no-rules": Row(partial(session, rules=False), data.TAGGED),
+    "tags-one-vs-rest": Row(one_vs_rest, data.TAGGED),
+    "tags-all-labels": Row(all_labels, data.TAGGED, 1),
     "policy": Row(session, POLICY),
     "policy-no-rules": Row(partial(session, rules=False), POLICY, 3),
     "wrong-verdicts": Row(partial(session, noise=0.1, noisy_labels=False), (*data.SIX, *POLICY), 2),
@@ -79,6 +83,8 @@ EXTRAS += (
     "confidence",
     "calibration_error",
     "rarest_f1",
+    "without_cascade",
+    "settled",
     "audits_held",
     "recalls_held",
 )
@@ -120,6 +126,8 @@ def show(name: str) -> None:
     spent, scores = curves(runs)
     for at, budget in enumerate(spent):
         line(f"F1 at {budget:.0f}", scores[:, :, at])
+    if name.startswith("tags"):
+        line("micro-F1", np.array([[run["micro_f1"] for run in seeds] for seeds in runs]))
     for extra in EXTRAS if name in ("default", "hard") else EXTRAS[:5]:
         if all(extra in seeds[0] for seeds in runs):
             line(extra, np.array([[run[extra] for run in seeds] for seeds in runs]))

@@ -14,6 +14,7 @@ from interval.evaluation.scoring import Score
 from interval.features.settings import ENGLISH
 from interval.students.model import Model
 from interval.students.training import train_head
+from interval.task import TAGS, as_objects, having
 from interval.teachers.views import unit
 
 
@@ -23,7 +24,7 @@ def _features(name: str, kind: str) -> tuple[Any, np.ndarray, Any]:
     task = data.task(name)
     with data.project(task) as project:
         pool = project.current.indexed().pool
-        gold = np.array(task.gold)[project.current.snapshot().corpus.first_row]
+        gold = as_objects(task.gold)[project.current.snapshot().corpus.first_row]
     if kind == "tfidf":
         from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -65,6 +66,30 @@ def margin(
         right = gold[docs[-1]]
         labels.append(rng.choice(classes[classes != right]) if rng.random() < noise else right)
     return curve[-1] | {"curve": curve}
+
+
+def one_vs_rest(name: str, seed: int) -> Figures:
+    """A logistic regression for each tag. It asks about 20 random texts, and then about 80 more,
+    five at a time, with the most doubt over all their tags."""
+    from sklearn.linear_model import LogisticRegression
+
+    task, (pool, gold, test) = data.task(name), _features(name, "embedding")
+    flags = np.array([having(gold, tag) for tag in task.classes]).T
+    docs = np.random.default_rng(seed).permutation(len(gold))[:20].tolist()
+
+    def probs(rows: np.ndarray) -> np.ndarray:
+        found = np.zeros((len(rows), flags.shape[1]))
+        for at in np.flatnonzero(np.ptp(flags[docs].astype(int), axis=0)):
+            model = LogisticRegression(C=10, class_weight="balanced")
+            found[:, at] = model.fit(pool[docs], flags[docs, at]).predict_proba(rows)[:, 1]
+        return found
+
+    while len(docs) < 100:
+        doubt = (0.5 - np.abs(probs(pool) - 0.5)).sum(1)
+        doubt[docs] = -1
+        docs += np.argsort(-doubt)[:5].tolist()
+    predicted = TAGS.labels(probs(test) >= 0.5, np.array(list(task.classes), object))
+    return {"spent": 100, **vars(Score.of(task.test_gold, predicted.tolist()))}
 
 
 def search(name: str, seed: int, marks: tuple[int, ...] = ()) -> Figures:

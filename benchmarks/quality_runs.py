@@ -87,7 +87,7 @@ def session(
         )
         figures = Result.of(project, taught, curve).to_json()
         figures["accepted_rules"] = len(figures["accepted_rules"])
-        if student == "default":
+        if student == "default" and not project.multi_label:
             figures |= _on_test(project.model(), test, task)
             figures |= _audits(project, task, seed) if audits else {}
         if catch:  # of the rarest class
@@ -108,7 +108,11 @@ def _on_test(model: Model, test: HeldOut, task: data.Task) -> Figures:
     gaps = np.bincount((confidence * 10).astype(int).clip(0, 9), confidence - right)
     both = (predicted == rarest).sum() + (gold == rarest).sum()
     decreed = np.array([bool(task.decreed(text)) for text in task.test_texts])
+    whole = Model(model.classes, model.head, model.reader, model.said, point=model.point)
+    quick = model.cascade and model.task.margins(model.cascade.logits(test.features[0]), np.ones(1))
     return ({"policy_followed": 100 * right[decreed].mean()} if task.policy else {}) | {
+        "without_cascade": test.score(whole, model.reader).macro_f1,
+        "settled": 100 * np.mean(quick >= model.cascade.gate) if model.cascade else 0,
         "confidence": 100 * confidence.mean(),
         "calibration_error": 100 * np.abs(gaps).sum() / len(gold),
         "rarest_f1": 200 * right[gold == rarest].sum() / both,
@@ -174,8 +178,6 @@ def published_rules(name: str, seed: int, recipe: str, classes: str = "descripti
 def all_labels(name: str, seed: int) -> Figures:
     """The default student with the gold label of every text in the pool."""
     task = data.task(name)
-    with data.project(task, seed) as project:
-        give_free_labels(project, task.gold, len(task.gold), seed)
+    with data.project(task, seed, labels=task.gold) as project:
         pool = project.current.indexed().pool
-        score = data.held_out(task, pool.settings).score(project.model(), pool.encoder)
-        return {"macro_f1": score.macro_f1}
+        return vars(data.held_out(task, pool.settings).score(project.model(), pool.encoder))

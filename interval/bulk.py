@@ -141,5 +141,5 @@ def _stream(
             if progress:
                 progress(rows)
 
-    files.write_table(target, classified(), bom=_from_excel(sources[0]))
+    files.write_table(target, classified(), label="predicted", bom=_from_excel(sources[0]))
     return rows

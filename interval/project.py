@@ -32,6 +32,7 @@ from interval.rules.wording import Segment
 from interval.store import FILE, Store, require_plain_target, rows, sessions
 from interval.store.invitations import Invitation, Invitations
 from interval.students.audit import Audit
+from interval.task import Label
 from interval.teaching import batches, choices, functions, importing
 from interval.teaching.batches import Batch
 from interval.teaching.current import Current
@@ -64,6 +65,7 @@ __all__ = [
 
 PathLike = str | os.PathLike[str]
 Name = str | int  # a class's name, or its `ClassId`
+Given = Name | Sequence[Name]  # a text's class, or its tags
 
 
 def contents(folder: Path) -> str:
@@ -107,11 +109,13 @@ class Project:
         topic_encoder: str | None = AUTO,
         catch_all: str | None = importing.RECOGNISED,
         renamed: Mapping[str, str] | None = None,
+        multi_label: bool = False,
         **reading: Any,
     ) -> "Project":
         """Import a file, a list of texts or a data frame. `reading` takes text_column,
-        label_column, labels, guess_column, guesses, header, encoding and sheet. `renamed` gives
-        the class for labels that call it something else."""
+        label_column, labels, guess_column, guesses, blank_is_none, header, encoding and sheet.
+        `renamed` gives the class for labels that call it something else. With `multi_label` the
+        classes are tags, and a text has any number of them."""
         importing.require_vacant(Path(folder))
         importing.create(
             Path(folder),
@@ -120,6 +124,7 @@ class Project:
             seed,
             catch_all,
             renamed or {},
+            multi_label,
             topic_encoder=topic_encoder,
             language=language,
             encoder=encoder,
@@ -161,7 +166,7 @@ class Project:
         arriving = Corpus.of(incoming.table, incoming.texts)
         with self.log.writing() as (state, said):
             first = len(self)
-            for rule in self.rules:
+            for rule in (known.rule for known in state.rules if known.in_use):
                 matching.check_columns(rule.condition, arriving)
             said += importing.extend(self.store, incoming, state)
         return range(first, first + len(incoming.texts))
@@ -181,7 +186,7 @@ class Project:
         """Change a model, named as in `create`, or add templates. Answers are kept."""
         settings = self.current.snapshot().settings.changed(**changes)
         with self.log.writing() as (state, _):
-            for rule in self.rules:
+            for rule in (known.rule for known in state.rules if known.in_use):
                 if faults := matching.faults(rule.condition, settings, state.function_votes):
                     raise Conflict(f"The rule {rule} is in use. Switch it off first. {faults}")
             self.store.set(settings=asdict(settings), revision=self.store.get("revision") + 1)
@@ -216,6 +221,11 @@ class Project:
     def classes(self) -> list[str]:
         """The class names, sorted: the order of `predict_proba`."""
         return sorted(self.log.state().classes.names)
+
+    @property
+    def multi_label(self) -> bool:
+        """Whether the classes are tags."""
+        return self.log.state().classes.task.multi_label
 
     def add_class(self, name: str, description: str = "") -> None:
         with self.log.writing() as (state, said):
@@ -256,15 +266,15 @@ class Project:
         with self.log.writing() as (state, said):
             said.append(choices.choosing_point(state, catch, recall, review_below))
 
-    def label(self, text_id: int, label: Name | None, expert: str = OWNER) -> None:
+    def label(self, text_id: int, label: Given | None, expert: str = OWNER) -> None:
         """Settle a text's label outside any budget: no vote overturns it. None removes it."""
         doc = self.current.snapshot().corpus.doc(text_id)
         with self.log.writing() as (state, said):
-            class_id = None if label is None else state.classes.named(label).id
+            class_id = None if label is None else state.classes.meant(label)
             said.append(Settled(expert=expert, doc=doc, class_id=class_id))
 
     @property
-    def labels(self) -> dict[int, str]:
+    def labels(self) -> dict[int, Label]:
         """The labels given, after undos, by text id. Repeats of a text share its label."""
         now = self.current.snapshot()
         ids = now.corpus.rows(list(now.state.labels))
@@ -274,7 +284,7 @@ class Project:
     def change_answer(
         self,
         answer_id: int,
-        label: Name | None = None,
+        label: Given | None = None,
         verdict: str | None = None,
         expert: str = OWNER,
         session: int | None = None,
@@ -318,7 +328,7 @@ class Project:
         function: Callable[..., Any],
         group: Group | None = None,
         classes: Sequence[str] | None = None,
-    ) -> dict[int, str | None]:
+    ) -> dict[int, Label | None]:
         """A labelling function's vote on each of a group's texts, or on all. Nothing is saved."""
         applier = functions.Applier(self.current, function, classes)
         return applier.votes(group.text_ids if group else None)
@@ -364,7 +374,7 @@ class Project:
         """The up-to-date student: "default", "tiny" or "finetune"."""
         return self.current.trained(student).model
 
-    def predict(self, texts: Any) -> list[str]:
+    def predict(self, texts: Any) -> list[Any]:
         return self.model().predict(texts)
 
     def predict_proba(self, texts: Any) -> np.ndarray:

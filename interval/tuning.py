@@ -148,6 +148,31 @@ POLICY_ROUNDS = 2  # of the fit that finds this out, which need not be precise
 POLICY_HOLDS = 0.9  # the share that a guiding policy starts with: the middle of "usually"
 POLICY_FREEDOM = 5  # scales its word in the student, which makes that weight 25 times cheaper
 
+# ---- Tags
+
+TAG_STEMS = 3_000  # the commonest words that get weights; embedding them takes about two seconds
+TAG_CENTRING = 0.5  # with none, two descriptions would be exact opposites
+TAG_SHARE, TAGS_PER_TEXT = 0.15, 2  # a tag starts with this share of the texts, or less among many
+TAG_SIGN_WEIGHT = 2.0  # of all signs together, before any answer
+# How far answers may move the weights on signs, and the bias: of one tag, and of all together.
+TAG_SIGN_SPREADS, TAG_BIAS_SPREADS = (0.4, 0.3), (1.7, 1.0)
+TAG_FEATURE_VARIANCE = 14.0
+# Of a stem's weight: of any stem, the more for one that is like the description, and at most.
+TAG_STEM_VARIANCES = (0.8, 20.0, 40.0)
+TAG_FREEING = 4.0  # how much of its squared weight is added to a stem's variance for the next round
+TAG_SELF_TAUGHT = 4.5  # the size of the sign from similar texts, against the others' 1
+TAG_ROUNDS, TAG_STEPS = 3, 15  # more of either add under half a point
+# What is added to the log odds at first, and the number of labels that halves it. The likeliest
+# weights leave out their own doubt, and so miss a quarter of a tag's texts. But descriptions alone
+# would give a text several times too many tags.
+TAG_SHIFTS = ((1.0, 200), (-1.5, 3))
+TAG_GUESS_WEIGHT = 3.0  # what another system's guess adds to a tag's log odds
+TAG_BOLDNESS = 2.0  # scales a student's odds: it is less sure of new texts than of its lessons
+LEAST_THRESHOLD = 0.2  # or a tag that no text has would still be given to its likeliest
+TAG_CANDIDATES, TAG_NOISE = 600, 0.15  # texts weighed for a question; what an answer leaves open
+TAG_MATCHES = 5  # the fewest of a rule: a rare tag has few texts in all
+TAG_LABEL_WORTH = 0.1  # over the number of labels: the share of a tag's texts that one more finds
+
 # ---- The student
 
 STUDENT_TEXTS, STUDENT_TERMS = 20_000, 50_000  # more take longer and add nothing measurable

@@ -93,3 +93,34 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tagged():
+    """Tickets with none, one or two of the classes as tags: their `gold` tags by text."""
+    gold = {text: [label] for text, label in list(GOLD.items())[::2]}
+    for a, b in itertools.combinations(_COMPLAINTS, 2):
+        for first, second in itertools.product(_COMPLAINTS[a], _COMPLAINTS[b][:3]):
+            gold[f"{first}, and {second}"] = [a, b]
+    idle = ["thanks for the chat", "have a good weekend", "what are your opening hours"]
+    gold |= {frame.format(words): [] for words in idle for frame in _FRAMES[:4]}
+    return type("Tagged", (), {"texts": list(gold), "gold": gold, "classes": CLASSES})
+
+
+@pytest.fixture(scope="session")
+def indexed_tags(tmp_path_factory, tagged):
+    folder = tmp_path_factory.mktemp("indexed") / "tags"
+    with interval.Project.create(folder, tagged.texts, CLASSES, multi_label=True) as project:
+        project.wait()
+    return folder
+
+
+@pytest.fixture
+def tag_folder(indexed_tags, tmp_path):
+    return Path(shutil.copytree(indexed_tags, tmp_path / "tags"))
+
+
+@pytest.fixture
+def tag_project(tag_folder):
+    with interval.Project.open(tag_folder) as opened:
+        yield opened

@@ -22,6 +22,7 @@ PARTS = {
     "waiting": service.waiting,
     "calls": service.calls,
     "crowded": service.crowded,
+    "tags": service.tags,
     "files": large.files,
 }
 

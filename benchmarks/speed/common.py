@@ -21,6 +21,7 @@ from interval.features.families import TOPIC, Block
 from interval.features.pool import Pool
 from interval.features.settings import Settings
 from interval.store.rows import distinct
+from interval.text.markup import visible
 
 CACHE = Path(__file__).parents[1] / ".cache"
 DATA = Path(__file__).parents[3] / "shared" / "datasets"
@@ -87,13 +88,13 @@ def base() -> dict[str, tuple[str, int]]:
 
 
 def _docs(name: str) -> list[str]:
-    return list(distinct(texts(name, 3000)).values())
+    return list(distinct(map(visible, texts(name, 3000))).values())
 
 
 @cache
 def _features(name: str) -> Pool:
     docs = _docs(name)
-    return FeatureCache(CACHE / "features", docs, Settings.choose(docs[:200])).pool(len(docs))
+    return FeatureCache(CACHE / "features", docs, Settings.choose(docs[::15])).pool(len(docs))
 
 
 def mixed(count: int, folder: Path) -> Path:

@@ -207,22 +207,23 @@ def prediction() -> None:
 
     for name, test in _groups().items():
         pool = common.rows(name)[:3000]
-        own, gold = [row["text"] for row in pool], {row["text"]: row["label"] for row in pool}
+        own, gold = [row["text"] for row in pool], [row["label"] for row in pool]
         with (
             tempfile.TemporaryDirectory(dir=common.CACHE) as scratch,
             interval.Project.create(Path(scratch, "p"), own, common.classes(name)) as project,
         ):
             common.reuse_features(project.folder)
             project.wait()
-            project.session(100, rules=False).run(lambda query: gold[query.text])  # noqa: B023
+            project.session(100, rules=False).run(lambda query: gold[query.text_id])  # noqa: B023
             model, tiny = project.model(), project.model("tiny")
         model.predict(test)
         _beside_the_library("prediction", name, seconds(partial(model.predict, test), 3))
-        settled = model.cascade.decide(model.reader.pieces(test), np.ones(1))[1]
+        logits = model.cascade.logits(model.reader.pieces(test))
+        settled = model.task.margins(logits, model.factors) >= model.cascade.gate
         print(f"settled by words: {settled.mean():.0%}")
 
         many = texts(name, 5000)
         ours = seconds(partial(tiny.predict, many), 5)
         tfidf = make_pipeline(TfidfVectorizer(ngram_range=(1, 2)), LogisticRegression())
-        theirs = seconds(partial(tfidf.fit(own, [gold[t] for t in own]).predict, many), 3)
+        theirs = seconds(partial(tfidf.fit(own, gold).predict, many), 3)
         compare(f"tiny, {len(many):,} {name}", ours, "scikit-learn on words and pairs", theirs)

@@ -97,10 +97,12 @@ def waiting() -> None:
 
 
 @contextmanager
-def large_project(classes: dict[str, str]) -> Iterator[tuple[interval.Project, Path]]:
+def large_project(
+    classes: dict[str, str], **options: bool
+) -> Iterator[tuple[interval.Project, Path]]:
     with tempfile.TemporaryDirectory() as name:
         file = common.mixed(100_000, Path(name))
-        with interval.Project.create(Path(name, "project"), file, classes) as project:
+        with interval.Project.create(Path(name, "project"), file, classes, **options) as project:
             common.borrow_features(project.folder)
             yield project, file
 
@@ -120,6 +122,16 @@ def crowded() -> None:
             times = server.teach(names, 30)
             server("/api/rules"), server("/api/predict", {"texts": ["my card"]})
             report("100,000 texts, 150 classes, 1,000 rules", times, server)
+
+
+def tags() -> None:
+    """48 tags."""
+    classes = common.classes("nlupp-banking")
+    with (
+        large_project(classes, multi_label=True) as (project, _),
+        serving(project.folder) as server,
+    ):
+        report("100,000 texts, 48 tags", server.teach(list(classes), 40), server)
 
 
 def calls() -> None:

@@ -22,7 +22,16 @@ TextColumns = Annotated[
     list[str] | None,
     Option("--text-column", help="The column of texts. Repeat it to join several."),
 ]
-LabelColumn = Annotated[str | None, Option(help="The column of existing labels.")]
+LabelColumn = Annotated[
+    list[str] | None,
+    Option(
+        "--label-column", help="The column of labels. Repeat it if each tag has one of 0 and 1."
+    ),
+]
+BlankIsNone = Annotated[
+    bool | None,
+    Option("--blank-is-none/--blank-is-unlabelled", help="What a blank cell among tags means."),
+]
 GuessColumn = Annotated[
     str | None, Option(help="A column of guesses from an old system or a language model.")
 ]

@@ -21,6 +21,10 @@ def new(
     header: common.Header = None,
     encoding: common.Encoding = None,
     sheet: common.Sheet = None,
+    tags: Annotated[
+        bool, Option("--tags", "--multi-label", help="A text has any number of the classes.")
+    ] = False,
+    blank_is_none: common.BlankIsNone = None,
     seed: Annotated[int, Option(help="The seed of every random choice.")] = 0,
     language: Annotated[
         str | None, Option(help="A code such as de. Detected if not given.")
@@ -36,7 +40,7 @@ def new(
 
     options = given(text_column=text_column, label_column=label_column, language=language)
     options |= given(header=header, encoding=encoding, sheet=sheet, guess_column=guess_column)
-    options |= given(topic_encoder=topic_encoder)
+    options |= given(topic_encoder=topic_encoder, multi_label=tags, blank_is_none=blank_is_none)
     options |= common.given(
         templates=templates, encoder=encoder, prompt_model=prompt_model, pipeline=pipeline
     )
@@ -45,7 +49,8 @@ def new(
     say(
         f"Imported {status.texts:,} texts ({status.distinct:,} distinct, {status.labels:,} "
         f"labelled) from the column {' + '.join(status.text_columns)}.",
-        f"Classes: {', '.join(status.classes) or 'none yet'}. Language: {status.language}.",
+        f"{'Tags' if tags else 'Classes'}: {', '.join(status.classes) or 'none yet'}. "
+        f"Language: {status.language}.",
     )
     if guess_column:
         say(f"{status.guesses:,} distinct texts have a guess that names a class.")
@@ -65,12 +70,15 @@ def add(
     header: common.Header = None,
     encoding: common.Encoding = None,
     sheet: common.Sheet = None,
+    blank_is_none: common.BlankIsNone = None,
 ) -> None:
     """Add another file's texts to a project."""
     options = given(text_column=text_column, label_column=label_column, guess_column=guess_column)
     with common.open_project(project) as opened:
         ids = opened.add_texts(
-            file, **options, **given(header=header, encoding=encoding, sheet=sheet)
+            file,
+            **options,
+            **given(header=header, encoding=encoding, sheet=sheet, blank_is_none=blank_is_none),
         )
     say(f"Added {len(ids):,} texts, with ids from {ids[0]} to {ids[-1]}.")
 

@@ -43,7 +43,9 @@ def list_rules(project: common.ProjectFolder, as_json: common.AsJson = False) ->
 def add(
     project: common.ProjectFolder,
     rule: RuleText,
-    verdict: Annotated[str, Option(help="always makes it bind; or usually, or no.")] = "written",
+    verdict: Annotated[
+        str, Option(help="always binds; or usually, no, or never for a tag.")
+    ] = "written",
 ) -> None:
     """Add a rule, or give a known one a verdict."""
     with open_project(project) as opened:
@@ -51,8 +53,8 @@ def add(
     if known in before:
         say(f"That is rule {known.id} already, and stays as it is:", _line(known))
     else:
-        say(f"Added rule {known.id}: {known.rule}")
-    if known.verdict == "always" and known.enabled and not known.binds:
+        say(f"Added rule {known.id}: {'never: ' * known.forbids}{known.rule}")
+    if known.verdict in ("always", "never") and known.enabled and not known.binds:
         say("An exported model cannot check this rule, so it guides the model and does not bind.")
 
 

@@ -19,6 +19,9 @@ def simulate(
     classes: common.ClassList = None,
     text_column: common.TextColumns = None,
     label_column: common.LabelColumn = None,
+    tags: Annotated[
+        bool | None, Option("--tags/--one-class", help="By default, tags if a text has several.")
+    ] = None,
     pool_size: Annotated[int | None, Option(help="Use only the first rows of TRAIN.")] = None,
     free_labels: Annotated[int, Option(help="Labels per class, outside the budget.")] = 0,
     noise: Annotated[float, Option(help="The share of answers that are wrong.")] = 0,
@@ -55,6 +58,7 @@ def simulate(
             classes=common.parse_classes(classes),
             text_column=text_column,
             label_column=label_column,
+            multi_label=tags,
             seed=seed,
             free_labels=free_labels,
             noise=noise,
@@ -74,8 +78,10 @@ def simulate(
 
 
 def _show(result: "Result") -> None:
-    say("   Spent  Macro-F1  Accuracy")
-    say(*(f"{spent:8g}{s.macro_f1:10.1f}{s.accuracy:10.1f}" for spent, s in result.curve))
+    tagged = any(score.micro_f1 != score.accuracy for _, score in result.curve)
+    say("   Spent  Macro-F1  Accuracy" + "  Micro-F1" * tagged)
+    for spent, s in result.curve:
+        say(f"{spent:8g}{s.macro_f1:10.1f}{s.accuracy:10.1f}" + f"{s.micro_f1:10.1f}" * tagged)
     say(
         "",
         f"A simulated expert answered about {result.texts_asked} texts and {result.rules_asked} "

@@ -20,7 +20,7 @@ def status(project: common.ProjectFolder, as_json: common.AsJson = False) -> Non
         f"Labels   {now.labels:,}, and {now.audited:,} kept apart for the audit",
         *[f"Guesses  {now.guesses:,}"] * bool(now.guesses),
         f"Rules    {now.rules:,} in use, {now.rejected_rules:,} rejected",
-        f"Classes  {classes or 'none yet'}",
+        f"{'Tags' if now.multi_label else 'Classes':9}{classes or 'none yet'}",
         *[f"         {now.catch_all} is for anything else"] * bool(now.catch_all),
         f"Models   {', '.join(models)}",
         *(f"Failed   {job}: {message}" for job, message in now.failures.items()),

@@ -88,7 +88,13 @@ def _show(session: "Session", query: "Query", names: list[str]) -> None:
     else:
         choices = [f"{number} {name}" for number, name in _numbered(names).items()] or names
         say(query.text, *(f"{name}: {cell}" for name, cell in query.cells.items()))
-        say(f"{', '.join(choices)}; {_COMMANDS}")
+        if query.classes.task.multi_label:
+            likely = [choices[names.index(name)] for name in query.likely] or choices
+            say(", ".join(likely))
+            more = "? lists all; " * (len(likely) < len(choices))
+            say(f"Every tag that it has, with commas between, or - for none; {more}{_COMMANDS}")
+        else:
+            say(f"{', '.join(choices)}; {_COMMANDS}")
 
 
 def _numbered(names: list[str]) -> dict[str, str]:
@@ -116,6 +122,9 @@ def _ask(project: "Project", session: "Session", query: "Query") -> bool:
                 session.skip(query)
             elif command in ("u", "undo"):
                 session.undo()
+            elif command == "?":
+                say(", ".join([f"{at} {name}" for at, name in _numbered(names).items()] or names))
+                continue
             elif (other := _alternative(query, reply)) and reply.isdigit():
                 _show_matches(try_rule(project, other))
                 continue
@@ -135,7 +144,11 @@ def _answer(session: "Session", query: "Query", reply: str, numbered: dict[str, 
         """The class that was on show, even if it has been renamed since."""
         return query.classes.named(numbered.get(typed, typed)).id
 
-    if query.kind == "instance":
+    if query.kind == "instance" and query.classes.task.multi_label:
+        spaced = numbered and reply.replace(" ", "").isdigit()
+        typed = [reply] if query.classes.find(reply) else reply.split(None if spaced else ",")
+        session.answer(query, label=[meant(each.strip()) for each in typed if reply != "-"])
+    elif query.kind == "instance":
         session.answer(query, label=meant(reply))
     elif query.kind == "group":
         session.answer(query, rule=reply)

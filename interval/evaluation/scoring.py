@@ -10,21 +10,27 @@ import numpy as np
 from interval.corpus.texts import Corpus
 from interval.features.encoder import Encoded, Encoder
 from interval.students.model import Decisions, Known, Model
+from interval.task import Label, names_in
 
 
 @dataclass(frozen=True)
 class Score:
-    """Both from 0 to 100."""
+    """All from 0 to 100."""
 
     macro_f1: float
-    accuracy: float
+    accuracy: float  # for tags: the share of texts that get exactly their own
+    micro_f1: float  # for one class, the same as the accuracy
 
     @classmethod
-    def of(cls, gold: Sequence[str], predicted: Sequence[str]) -> "Score":
-        """The F1 is the mean over the classes that occur in either list."""
-        right = Counter(a for a, b in zip(gold, predicted, strict=True) if a == b)
-        f1 = [2 * right[name] / count for name, count in Counter([*gold, *predicted]).items()]
-        return cls(round(100 * float(np.mean(f1)), 2), round(100 * right.total() / len(gold), 2))
+    def of(cls, gold: Sequence[Label], predicted: Sequence[Label]) -> "Score":
+        """The macro-F1 is the mean over the classes that occur in either list."""
+        pairs = list(zip(gold, predicted, strict=True))
+        right = Counter(name for a, b in pairs for name in names_in(a) if name in names_in(b))
+        both = Counter(name for label in [*gold, *predicted] for name in names_in(label))
+        macro = np.mean([2 * right[name] / count for name, count in both.items()] or [1])
+        micro = 2 * right.total() / both.total() if both else 1
+        shares = macro, np.mean([a == b for a, b in pairs]), micro
+        return cls(*(round(100 * float(share), 2) for share in shares))
 
 
 @dataclass
@@ -32,7 +38,7 @@ class HeldOut:
     """Test texts. Their features are kept, since a learning curve scores many models on them."""
 
     texts: list[str]
-    gold: list[str]
+    gold: Sequence[Label]
     features: Encoded | None = None
     recheck: bool = True  # as in `Model.decide`
 

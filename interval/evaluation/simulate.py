@@ -11,17 +11,18 @@ from typing import Any
 import numpy as np
 
 from interval import files
-from interval.corpus.incoming import Incoming
 from interval.errors import IntervalError, quote, unknown
 from interval.evaluation.expert import SimulatedExpert, check_noise
+from interval.evaluation.gold import gold_labels, read_labelled
 from interval.evaluation.scoring import HeldOut, Score
 from interval.features.encoder import load_encoder
 from interval.history.classes import Classes
-from interval.history.events import Judged, Labelled, Unexplained
+from interval.history.events import Judged, Labelled, TagsChosen, Unexplained
 from interval.history.state import State
 from interval.project import PathLike, Project
 from interval.rules.language import predicates
 from interval.selection.recipes import choose_recipe
+from interval.task import Label, having
 from interval.teaching.current import STUDENTS
 from interval.teaching.importing import class_pairs
 from interval.teaching.options import Options
@@ -39,7 +40,6 @@ _MODEL_OPTIONS = {
     "templates",
     "top_k",
 }
-_LABEL_COLUMNS = ("label", "class", "category", "target")
 _MARKS = [first * 10**power for power in range(1, 7) for first in (1, 2, 5)]
 
 
@@ -76,17 +76,21 @@ class Result:
     def accuracy(self) -> float:
         return self.curve[-1][1].accuracy
 
+    @property
+    def micro_f1(self) -> float:
+        return self.curve[-1][1].micro_f1
+
     def to_json(self) -> dict[str, Any]:
         curve = [{"spent": spent, **asdict(score)} for spent, score in self.curve]
         return curve[-1] | {"expert": "simulated"} | asdict(self) | {"curve": curve}
 
 
-def give_free_labels(project: Project, gold: Sequence[str], per_class: int, seed: int) -> None:
+def give_free_labels(project: Project, gold: Sequence[Label], per_class: int, seed: int) -> None:
     """Label random texts of each class, outside the budget."""
-    rng, classes = np.random.default_rng([seed, 3]), np.array(gold, object)
+    rng = np.random.default_rng([seed, 3])
     for name in project.classes:
-        for row in rng.permutation(np.flatnonzero(classes == name))[:per_class].tolist():
-            project.label(row, name)
+        for row in rng.permutation(np.flatnonzero(having(gold, name)))[:per_class].tolist():
+            project.label(row, gold[row])
 
 
 def teach(
@@ -111,28 +115,8 @@ def teach(
     return [*(point for point in curve if point[0] < session.spent), (session.spent, score())]
 
 
-def _read(source: Any, text_column: Any, label_column: str | None, **reading: Any) -> Incoming:
-    if label_column is None:
-        hints = [text_column] if isinstance(text_column, str) else list(text_column or ())
-        source = files.read_table(source, hints=hints)
-        named = [column for column in source.columns if column.casefold() in _LABEL_COLUMNS]
-        if not named:
-            raise IntervalError(
-                f"None of the columns {quote(source.columns)} is called 'label'. "
-                "Name the label column."
-            )
-        label_column = named[0]
-    return Incoming.read(source, text_column, label_column, **reading)
-
-
-def _gold(incoming: Incoming, classes: Classes) -> list[str]:
-    labels = incoming.classified(classes.name_of, classes.names)[0].of_row
-    if "" in labels:
-        raise IntervalError(
-            f"Row {labels.index('') + 1} has no {quote(incoming.label_column)}: one class that a "
-            "person gave. A simulation needs that in every row."
-        )
-    return [classes.named(label).name for label in labels]
+def _named(classes: Any) -> Classes:
+    return State().after(Classes().additions(class_pairs(classes))).classes
 
 
 def _check_count(name: str, value: object, least: int) -> None:
@@ -147,7 +131,8 @@ def simulate(
     *,
     classes: Mapping[str, str] | Sequence[str] | Path | None = None,
     text_column: str | Sequence[str] | None = None,
-    label_column: str | None = None,
+    label_column: str | Sequence[str] | None = None,
+    multi_label: bool | None = None,
     seed: int = 0,
     free_labels: int = 0,
     noise: float = 0.0,
@@ -161,6 +146,7 @@ def simulate(
 ) -> Result:
     """Teach on the first `pool_size` rows of `train`, and score the student on `test`.
 
+    The classes are tags if `multi_label` says so, or else if some text has several.
     `free_labels` per class are given first. The project is kept in `folder` and the model in
     `export`, if named. `options` are those of `Project.create` and `Project.session`.
     """
@@ -174,11 +160,19 @@ def simulate(
     check_noise(noise)
     _check_count("The number of free labels", free_labels, 0)
     _check_count("The pool's size", 1 if pool_size is None else pool_size, 1)
-    taught = _read(train, text_column, label_column)
-    tested = _read(test, text_column, label_column, prefer=taught.text_columns)
-    names = class_pairs(taught.classified(None, [])[0].classes if classes is None else classes)
-    known = State().after(Classes().additions(names)).classes
-    gold, held_out = _gold(taught, known)[:pool_size], HeldOut(tested.texts, _gold(tested, known))
+    taught = read_labelled(train, text_column, label_column)
+    tested = read_labelled(test, text_column, label_column, prefer=taught.text_columns)
+    named = Classes() if classes is None else _named(classes)
+    if multi_label is None:
+        multi_label = taught.classified(named.name_of if named else None, [])[0].several > 0
+    names = class_pairs(
+        taught.classified(None, [], multi_label)[0].classes if classes is None else classes
+    )
+    known = _named(names).after(TagsChosen()) if multi_label else _named(names)
+    choose_recipe(recipe, known.task)
+    gold = gold_labels(taught, known)[:pool_size]
+    held_out = HeldOut(tested.texts, gold_labels(tested, known))
+    models["multi_label"] = multi_label
     # The project gets the texts alone, so no gold label can reach the teacher.
     cells = zip(*(taught.table.column(c)[:pool_size] for c in taught.text_columns), strict=True)
     texts = files.Table(taught.text_columns, list(map(list, cells)))

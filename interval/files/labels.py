@@ -6,14 +6,18 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import compress
 from typing import Any
 
+from interval.errors import IntervalError, quote
 from interval.files.cells import as_column, plain
 from interval.files.table import Table, key
 from interval.files.tools import GUESSED, choices
 from interval.text.folding import spelling
 
 _SOURCES = {*GUESSED, "expert", "imported", "audit", "label", "empty", ""}
+_FLAGS = dict.fromkeys(["1", "true", "yes", "y", "x", "✓"], True)
+_FLAGS |= dict.fromkeys(["0", "false", "no", "n", ""], False)
 # What stands between classes. A sentence has "; " and ", " too, and "C#" is one name.
 _JOINTS = [re.compile(joint) for joint in (r"\|", r"(?<=[^\s#])#(?=[^\s#])", ";", ",")]
 
@@ -57,6 +61,39 @@ def _listed(cell: Any) -> list[str]:
     return list(filter(None, map(str.strip, as_column([cell]))))
 
 
+def says_none(cell: Any) -> bool:
+    """Whether it is a list of no classes, which is not the same as a blank."""
+    return plain(cell) in ([], "[]", "{}", "set()") or plain(cell) == {"choices": []}
+
+
+def flag_columns(table: Table) -> list[str]:
+    """Those that could each say whether a text has one tag, if there are several."""
+    step = len(table) // 5_000 + 1
+    seen = {name: {_flag(cell) for cell in table.cells(name, step)} for name in table.columns}
+    found = [name for name, flags in seen.items() if flags <= _FLAGS.keys() and flags != {""}]
+    return found if found[1:] else []
+
+
+def _flag(cell: Any) -> str:
+    return as_column([plain(cell)])[0].strip().lower().removesuffix(".0")
+
+
+def from_flags(table: Table, columns: Sequence[str]) -> tuple[list[Any], bool]:
+    """For each row, the names of the columns that are ticked, or None if all are blank. And
+    whether the file spells out "no", so that a blank cannot mean that."""
+    names = [table.columns[table.position(column)] for column in columns]
+    flags = [list(map(_flag, table.cells(name))) for name in names]
+    for name, own in zip(names, flags, strict=True):
+        if stray := next((flag for flag in own if flag not in _FLAGS), None):
+            raise IntervalError(
+                f"Row {own.index(stray) + 1} has {quote(stray)} in the column {quote(name)}. A "
+                "column for one tag holds 1 or 0, yes or no, or an x."
+            )
+    rows = list(zip(*flags, strict=True))
+    ticked = [list(compress(names, map(_FLAGS.get, row))) if any(row) else None for row in rows]
+    return ticked, any(flag and not _FLAGS[flag] for own in flags for flag in set(own))
+
+
 def _joins(joint: re.Pattern[str], cells: set[str], is_class: Callable[[str], bool]) -> bool:
     """Whether the parts lead lives of their own: alone, or in another place in another cell. In
     "Hardware|Printer" and "Hardware|Screen" they do not, nor in "Yes, definitely" beside "Yes"."""
@@ -73,8 +110,11 @@ def _joins(joint: re.Pattern[str], cells: set[str], is_class: Callable[[str], bo
     )
 
 
-def items(cells: Sequence[Any], is_class: Callable[[str], bool]) -> list[tuple[str, ...]]:
-    """The names in each cell. One that `is_class` as a whole is never taken apart."""
+def items(
+    cells: Sequence[Any], is_class: Callable[[str], bool], tagged: bool = False
+) -> list[tuple[str, ...]]:
+    """The names in each cell. One that `is_class` as a whole is never taken apart. Where the cells
+    are known to be `tagged`, the first joint that any has needs no further proof."""
     keys = [cell if isinstance(cell, str) else (repr(cell),) for cell in cells]
     distinct = dict(zip(keys, cells, strict=True))
     read = {
@@ -83,7 +123,9 @@ def items(cells: Sequence[Any], is_class: Callable[[str], bool]) -> list[tuple[s
     }
     for joint in _JOINTS:
         unknown = {item for listed in read.values() for item in listed if not is_class(item)}
-        if _joins(joint, unknown, is_class):
+        taken = tagged and any(map(joint.search, unknown))
+        if taken or _joins(joint, unknown, is_class):
+            tagged = False
             parts = {
                 item: list(filter(None, map(str.strip, joint.split(item)))) for item in unknown
             }

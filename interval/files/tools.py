@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from interval.files.table import unused
 
 Record = dict[Any, Any]
+Label = str | list[str]
 GUESSED = ("model", "rule", "automatic")  # the values of `source` for a class that no person gave
 
 
@@ -60,7 +61,8 @@ def _from_label_studio(task: Record) -> Record:
     answers = defaultdict(list)
     for annotation in [each for each in done if each.get("ground_truth")] or done:
         for result in _dicts(annotation.get("result")):
-            if chosen := choices(result.get("value")):
+            value = result.get("value")
+            if (chosen := choices(value)) or value == {"choices": []}:
                 answers[_asked(result)].append(chosen)
     # Each project names its own fields. Among several, text_columns chooses.
     data = task["data"] if len(task["data"]) != 1 else {"text": next(iter(task["data"].values()))}
@@ -70,7 +72,7 @@ def _from_label_studio(task: Record) -> Record:
     record |= {Question(_asked(result)): None for result in _results(task, "predictions")}
     for name, given in answers.items():
         agreed = len({frozenset(map(str, chosen)) for chosen in given}) == 1
-        record[Question(name)] = _cell(given[0]) if agreed else None
+        record[Question(name)] = (given[0] and _cell(given[0])) if agreed else None
         if not agreed:
             rest["labels"] = list(dict.fromkeys(str(each) for chosen in given for each in chosen))
     return record | rest
@@ -85,7 +87,8 @@ def _from_prodigy(task: Record) -> Record:
     if isinstance(task.get("accept"), list):
         options = (each for each in _dicts(task.get("options")) if str(each.get("id")).isdigit())
         named = {str(each["id"]): each.get("text", each["id"]) for each in options}
-        return _plain(task["text"], [named.get(str(c), c) for c in task["accept"]], rest)
+        plain = _plain(task["text"], [named.get(str(c), c) for c in task["accept"]], rest)
+        return plain if task["accept"] else plain | {"label": []}  # none of the options
     return _plain(task["text"], [task.get("label")], _without(rest, "label"))
 
 
@@ -113,12 +116,16 @@ def flatten(record: Record) -> Record:
 # back beside the label that a person then gives.
 
 
-def _to_label_studio(text: str, label: str, guessed: bool, rest: Record) -> Record:
-    value = {"choices": [label]}
+def _listed(label: Label) -> list[str]:
+    return [label] * bool(label) if isinstance(label, str) else label
+
+
+def _to_label_studio(text: str, label: Label, guessed: bool, rest: Record) -> Record:
+    value = {"choices": _listed(label)}
     said = {
         "result": [{"from_name": "label", "to_name": "text", "type": "choices", "value": value}]
     }
-    task = {"data": {"text": text, **_renamed(rest, "text")}, "annotations": [said] * bool(label)}
+    task = {"data": {"text": text, **_renamed(rest, "text")}, "annotations": [said] * (label != "")}
     if guessed:
         about = {"model_version": "interval", "score": rest.get("confidence")}
         task["data"] = _without(task["data"], "source")  # type: ignore[arg-type]
@@ -126,19 +133,20 @@ def _to_label_studio(text: str, label: str, guessed: bool, rest: Record) -> Reco
     return task
 
 
-def _to_prodigy(text: str, label: str, guessed: bool, rest: Record) -> Record:
-    answer = {"label": label} | ({} if guessed else {"answer": "accept"}) if label else {}
+def _to_prodigy(text: str, label: Label, guessed: bool, rest: Record) -> Record:
+    answer: Record = {"label" if isinstance(label, str) else "accept": label} if label != "" else {}
+    answer |= {"answer": "accept"} if answer and not guessed else {}
     return {"text": text, **answer, "meta": rest | ({"source": "model"} | rest if guessed else {})}
 
 
-def _to_doccano(text: str, label: str, guessed: bool, rest: Record) -> Record:
+def _to_doccano(text: str, label: Label, guessed: bool, rest: Record) -> Record:
     if guessed:
         label, rest = "", _renamed(_without(rest, "source"), "predicted") | {"predicted": label}
-    return {"text": text, "label": [label] if label else [], **_renamed(rest, "text", "label")}
+    return {"text": text, "label": _listed(label), **_renamed(rest, "text", "label")}
 
 
-# Each takes a text, its class or "", whether that is a guess, and the row's other cells.
-TOOLS: dict[str, Callable[[str, str, bool, Record], Record]] = {
+# Each takes a text, its label or "", whether that is a guess, and the row's other cells.
+TOOLS: dict[str, Callable[[str, Label, bool, Record], Record]] = {
     "label-studio": _to_label_studio,
     "prodigy": _to_prodigy,
     "doccano": _to_doccano,

@@ -9,7 +9,7 @@ from typing import Any
 
 from interval.atomic import replacing
 from interval.errors import IntervalError, quote, unknown
-from interval.files.cells import FORMULA, LIVE_FORMULA, as_json, as_text, escape
+from interval.files.cells import FORMULA, LIVE_FORMULA, as_column, as_json, as_text, escape
 from interval.files.labels import guessed_rows
 from interval.files.parquet import write_parquet
 from interval.files.prose import text_columns
@@ -40,12 +40,21 @@ def _write_json(path: Path, records: Iterable[Record], as_list: bool) -> None:
 
 
 def _for_tool(tool: str, table: Table, texts: list[str], label: str | None) -> Iterator[Record]:
-    labels = table.column(label) if label else [""] * len(table)
+    cells = table.cells(label) if label else [""] * len(table)
+    labels = [cell if isinstance(cell, list) else as_column([cell])[0] for cell in cells]
     used = {table.position(name) for name in [*texts, label] if name}
     rest = [(at, name) for at, name in enumerate(table.columns) if at not in used]
     guessed = guessed_rows(table, label) if label else [False] * len(table)
     others = ({name: row[at] for at, name in rest} for row in table.rows)
     return map(TOOLS[tool], table.texts(texts, shown=False), labels, guessed, others)
+
+
+def _joined(rows: Iterable[list[Any]], at: int) -> Iterator[list[Any]]:
+    """With the tags in one column as people write them in a spreadsheet."""
+    for row in rows:
+        if isinstance(tags := row[at], list) and "|" not in "".join(map(str, tags)):
+            row[at] = "|".join(map(str, tags))
+        yield row
 
 
 def _alike(first: Table, rest: Iterable[Table]) -> Iterator[Table]:
@@ -80,14 +89,17 @@ def write_table(
 ) -> None:
     """Write tables with the same columns as one file, in `format` or as its extension says.
 
-    `text` and `label` name the columns for Label Studio, Prodigy and doccano. `bom` makes a
-    CSV fit for Excel. Without it, the file is for programs, and only a live formula is escaped.
+    `text` and `label` name the columns for Label Studio, Prodigy and doccano; a spreadsheet joins
+    the tags in `label`. `bom` makes a CSV fit for Excel. Without it, the file is for programs, and
+    only a live formula is escaped.
     """
     format = _format(Path(path), format)
     given = iter([tables] if isinstance(tables, Table) else tables)
     first = next(given, Table(["text"], []))
     columns, batches = first.columns, _alike(first, given)
-    rows = (row for table in batches for row in table.rows)
+    rows: Iterable[list[Any]] = (row for table in batches for row in table.rows)
+    if label in columns and format in ("csv", "tsv", "xlsx"):
+        rows = _joined(rows, columns.index(label))
     with replacing(path) as draft:
         if format in ("csv", "tsv"):
             _write_delimited(draft, "," if format == "csv" else "\t", chain([columns], rows), bom)

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from interval import limits
 from interval.errors import IntervalError, NotFound, quote, unknown
 from interval.history.catch_all import recognise_catch_all
-from interval.history.events import CatchAllChosen, ClassNamed, Merged
+from interval.history.events import CatchAllChosen, ClassNamed, Ids, Merged, TagsChosen
+from interval.task import ONE_CLASS, TAGS, Label, Tags, Task
 from interval.text.folding import loose, spelling
 
 
@@ -42,8 +45,11 @@ class Classes:
     grown_at: Mapping[int, int] = field(default_factory=dict)  # by class: its last merge's event
     version: int = 0  # the id of the last event that changed them
     chosen: CatchAllChosen | None = None
+    task: Task = ONE_CLASS
 
-    def after(self, event: ClassNamed | Merged | CatchAllChosen) -> "Classes":
+    def after(self, event: ClassNamed | Merged | CatchAllChosen | TagsChosen) -> "Classes":
+        if isinstance(event, TagsChosen):
+            return replace(self, task=TAGS)
         if isinstance(event, CatchAllChosen):
             return replace(self, chosen=event, version=event.id)
         if isinstance(event, ClassNamed):
@@ -53,7 +59,7 @@ class Classes:
         merged = {old: kept if now == gone else now for old, now in self.merged.items()}
         by_id = {id_: each for id_, each in self.by_id.items() if id_ != gone}
         grown_at = {**self.grown_at, kept: event.id}
-        return Classes(by_id, merged | {gone: kept}, grown_at, event.id, self.chosen)
+        return Classes(by_id, merged | {gone: kept}, grown_at, event.id, self.chosen, self.task)
 
     def __len__(self) -> int:
         return len(self.by_id)
@@ -73,7 +79,9 @@ class Classes:
 
     @cached_property
     def catch_all(self) -> Class | None:
-        """The class for anything else."""
+        """The class for anything else. Among tags, that is to have none."""
+        if self.task.multi_label:
+            return None
         if self.chosen:
             return None if self.chosen.class_id is None else self.of(self.chosen.class_id)
         found = recognise_catch_all([(each.name, each.description) for each in self.all])
@@ -101,6 +109,41 @@ class Classes:
 
     def of(self, class_id: int | None) -> Class:
         return self.all[self._positions[class_id]]
+
+    def each(self, said: Ids | None) -> list[Class]:
+        """The classes of an answer, as they are today."""
+        return list(dict.fromkeys(map(self.of, said if isinstance(said, list) else [said])))
+
+    def ids(self, said: Ids) -> Ids:
+        return sorted(c.id for c in self.each(said)) if isinstance(said, list) else self.of(said).id
+
+    def label(self, said: Ids | None) -> Label:
+        if isinstance(said, list):
+            return Tags(each.name for each in self.each(said))
+        return self.of(said).name
+
+    def answers(self, said: Iterable[Ids | None]) -> np.ndarray:
+        """In the form that the task computes with."""
+        positions = [[self.position(each.id) for each in self.each(own)] for own in said]
+        return self.task.answers(positions, len(self))
+
+    def meant(self, given: Any) -> Ids:
+        """An answer about a text: a name or a `ClassId` or, for tags, any number of them."""
+        several = isinstance(given, list | tuple | set | frozenset | np.ndarray)
+        if self.task.multi_label:
+            return sorted({self.named(each).id for each in (given if several else [given])})
+        if several:
+            raise IntervalError(
+                f"The label is {quote(given)}, but each text has one class here. Give one, or "
+                "start a project of tags."
+            )
+        return self.named(given).id
+
+    def check_verdict(self, verdict: object, among: Iterable[str]) -> None:
+        """Only a tag can be forbidden: a text must have some class."""
+        allowed = [each for each in among if each != "never"] + ["never"] * self.task.multi_label
+        if verdict not in allowed:
+            raise unknown("verdict", verdict, allowed)
 
     def find(self, name: object) -> Class | None:
         found = (table.get(way(name)) for way, table in self._by_name)
@@ -132,6 +175,8 @@ class Classes:
         return ClassNamed(class_id=class_id, name=line, description=described)
 
     def choosing_catch_all(self, name: object) -> CatchAllChosen:
+        if name is not None and self.task.multi_label:
+            raise IntervalError("Tags have no catch-all. Give a text that fits none no tag.")
         return CatchAllChosen(class_id=None if name is None else self.named(name).id)
 
     def additions(self, given: Iterable[tuple[Any, Any]]) -> list[ClassNamed]:

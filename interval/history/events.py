@@ -10,7 +10,9 @@ from typing import ClassVar
 
 OWNER = "owner"
 GRADES = ("always", "usually", "no")  # the verdicts on a rule that was offered
-VERDICTS = (*GRADES, "written")  # "written" is a rule given without a verdict
+# "written" is a rule given without a verdict, and "never" one that forbids a tag.
+VERDICTS = (*GRADES, "written", "never")
+Ids = int | list[int]  # a text's class or, in a project of tags, all of its tags
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +57,7 @@ class Labelled(Answer):
     """One expert's vote for a text's class."""
 
     doc: int
-    class_id: int
+    class_id: Ids
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +72,7 @@ class Settled(Answer):
     """A label that no vote overturns. With no class, it clears all that was said of the text."""
 
     doc: int
-    class_id: int | None = None
+    class_id: Ids | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +81,7 @@ class Audited(Answer):
 
     teaches = False
     doc: int
-    class_id: int
+    class_id: Ids
     weight: float = 1  # how much likelier a plain random draw would have been to pick this text
 
 
@@ -104,7 +106,7 @@ class Guessed(Event):
     """Classes that another system gave to docs. They are hints, and never labels."""
 
     docs: list[int]
-    class_ids: list[int]
+    class_ids: list[Ids]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -168,6 +170,11 @@ class CatchAllChosen(Event):
     """Which class is for anything else, if any. Until this is said, it goes by their names."""
 
     class_id: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TagsChosen(Event):
+    """A text may have any number of the classes. This is said first, or not at all."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from interval.rules import Rule, parse_condition
 from interval.rules.binding import can_bind
 
 Key = tuple[str, int]  # a condition's key, and a class's id
-_WEAKEST_FIRST = ("no", "written", "usually", "always")
+_WEAKEST_FIRST = ("no", "never", "written", "usually", "always")
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,15 @@ class KnownRule:
         return self.enabled and self.verdict != "no"
 
     @property
+    def forbids(self) -> bool:
+        return self.verdict == "never"
+
+    @property
     def binds(self) -> bool:
         """Otherwise it guides: the teacher weighs it against all else."""
-        return self.enabled and self.verdict == "always" and can_bind(self.rule.condition)
+        return (
+            self.enabled and self.verdict in ("always", "never") and can_bind(self.rule.condition)
+        )
 
     def switching(self, on: bool, expert: str) -> Switched:
         condition = str(self.rule.condition)

@@ -1,8 +1,9 @@
 """Changing an earlier answer. The log keeps the old one, undone."""
 
 from dataclasses import replace
+from typing import Any
 
-from interval.errors import IntervalError, NotFound, quote, unknown
+from interval.errors import IntervalError, NotFound, quote
 from interval.history.events import (
     VERDICTS,
     Answer,
@@ -33,11 +34,15 @@ def revision(
         raise IntervalError("That answer has nothing to change. Take it back to be asked again.")
     if verdict is not None and not isinstance(old, Judged):
         raise IntervalError(f"Answer {old.id} is a text's class. Give a label alone.")
-    if verdict not in (None, *VERDICTS):
-        raise unknown("verdict", verdict, VERDICTS)
+    classes: Any = state.classes
+    if verdict is not None:
+        classes.check_verdict(verdict, VERDICTS)
     if old.class_id is not None:
-        old = replace(old, class_id=state.classes.of(old.class_id).id)
-    new = old if label is None else replace(old, class_id=state.classes.named(label).id)
+        old = replace(old, class_id=classes.ids(old.class_id))
+    new = old
+    if label is not None:
+        meant = classes.meant(label) if isinstance(old, Label) else classes.named(label).id
+        new = replace(old, class_id=meant)
     if isinstance(new, Judged):
         new = replace(new, verdict=verdict or new.verdict)
     if new == old:

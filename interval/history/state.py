@@ -14,6 +14,7 @@ from interval.history.known import Key, KnownRule, fold
 from interval.rules import parse_condition
 from interval.rules.language import columns_of
 from interval.rules.matching import Votes
+from interval.task import Label
 
 E = TypeVar("E", bound=ev.Event)
 Vote = ev.Labelled | ev.Settled
@@ -56,7 +57,7 @@ class State:
                 state.recipe = said.recipe
             elif isinstance(said, ev.PointChosen):
                 state.point = said
-            elif isinstance(said, ev.ClassNamed | ev.Merged | ev.CatchAllChosen):
+            elif isinstance(said, ev.ClassNamed | ev.Merged | ev.CatchAllChosen | ev.TagsChosen):
                 state.classes = state.classes.after(said)
                 changed |= set(state.votes if isinstance(said, ev.Merged) else ())
         for doc in changed:
@@ -105,19 +106,19 @@ class State:
         return next((vote for vote in latest_first if isinstance(vote, ev.Settled)), None)
 
     def _winner(self, doc: int) -> Vote | None:
-        """The latest vote for the class with the most votes."""
+        """The latest vote for the label with the most votes."""
         votes = self.standing(doc)
         if len(votes) < 2:
             return votes[0] if votes else None
-        tally = Counter(self.classes.position(vote.class_id) for vote in votes)
-        return max(votes, key=lambda vote: (tally[self.classes.position(vote.class_id)], vote.id))
+        tally = Counter(map(self.name, votes))
+        return max(votes, key=lambda vote: (tally[self.name(vote)], vote.id))
 
     def of_kind(self, kind: type[E]) -> Iterator[E]:
         return (event for event in self.others.values() if isinstance(event, kind))
 
-    def name(self, said: ev.Label | ev.Judged | ev.Exemplified) -> str:
-        """What the class in an answer is called today."""
-        return self.classes.of(said.class_id).name
+    def name(self, said: ev.Label | ev.Judged | ev.Exemplified) -> Label:
+        """What the class or the tags in an answer are called today."""
+        return self.classes.label(said.class_id)
 
     def require_classes(self) -> None:
         if len(self.classes) < 2:
@@ -130,6 +131,18 @@ class State:
     def described(self) -> list[str]:
         """The texts that stand for the classes: one each, and then the typed examples."""
         return [*self.classes.in_words, *(example.text for example in self.examples)]
+
+    @cached_property
+    def label_counts(self) -> Counter[int]:
+        """How many texts are labelled with each class, by its id."""
+        given = (self.classes.each(label.class_id) for label in self.labels.values())
+        return Counter(each.id for each in chain(*given))
+
+    @cached_property
+    def guessed(self) -> dict[int, ev.Ids]:
+        """By doc, the last guess from another system."""
+        given = (zip(each.docs, each.class_ids, strict=True) for each in self.of_kind(ev.Guessed))
+        return dict(chain(*given))
 
     @cached_property
     def examples(self) -> list[ev.Exemplified]:

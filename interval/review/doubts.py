@@ -1,6 +1,7 @@
 """Labels and descriptions that deserve a second look."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from interval.project import Project
 from interval.review.paging import PAGE, Page
 from interval.rules.wording import Segment
 from interval.selection.turn import Fit
+from interval.task import Label
 
 _FOLDS = 5
 # Another class must be this likely, and this many times likelier than the label.
@@ -19,29 +21,33 @@ _KNOWN = 2  # a model that has seen fewer texts of a class is in no position to 
 
 @dataclass(frozen=True)
 class Doubt:
-    label: str
-    class_id: int
+    label: str | list[str]
+    class_id: int | list[int]
     expert: str
-    suggested: str
-    suggested_id: int
-    confidence: float  # in the suggested class
+    suggested: str | list[str]
+    suggested_id: int | list[int]
+    confidence: float  # in what is suggested
     text_id: int
     excerpt: list[Segment]
 
 
-def _held_out(fit: Fit) -> list[tuple[int, int, float]]:
-    """The doc, likelier class and its probability for each doubted label, most doubted first. A
+def _held_out(fit: Fit) -> list[tuple[int, Label, float]]:
+    """The doc, likelier label and its probability for each doubted label, most doubted first. A
     model agrees with what it was taught, so each label is judged by one that has not seen it."""
-    from interval.teachers.posterior import bayesian
+    from interval.selection.recipes import choose_recipe
 
-    docs, labels, found = fit.evidence.docs, fit.evidence.labels, []
+    evidence, task = fit.evidence, fit.evidence.task
+    found: list[tuple[int, Label, float]] = []
+    docs, names = evidence.docs, np.array(evidence.classes, object)
+    targets = task.targets(evidence.labels, len(names))
     for fold in range(min(_FOLDS, len(docs))):
         out = np.arange(len(docs)) % _FOLDS == fold
-        belief = bayesian(fit.pool, fit.evidence.with_labels(~out))
-        taught = np.bincount(labels[~out], minlength=len(fit.evidence.classes))
-        for doc, label, probs in zip(docs[out], labels[out], belief.probs(docs[out]), strict=True):
-            if taught[label] >= _KNOWN and probs.max() >= max(_SURE, _TIMES * probs[label]):
-                found.append((int(doc), int(probs.argmax()), float(probs.max())))
+        belief = choose_recipe("default", task).teacher(fit.pool, evidence.with_labels(~out))
+        best, sure = task.decision(probs := belief.probs(docs[out]))
+        doubted = sure >= np.maximum(_SURE, _TIMES * task.chance(probs, evidence.labels[out]))
+        doubted &= targets[out] @ (targets[~out].sum(0) < _KNOWN) == 0
+        said = docs[out].tolist(), task.labels(best, names), sure.tolist()
+        found += compress(zip(*said, strict=True), doubted)
     return sorted(found, key=lambda doubt: -doubt[2])
 
 
@@ -55,10 +61,11 @@ def doubted_labels(project: Project, offset: int = 0, limit: int = PAGE) -> Page
     state = now.state
     doubts = now.pool.memo(("doubts", state.taught), lambda: _held_out(now.fit))
 
-    def view(doubt: tuple[int, int, float]) -> Doubt:
-        doc, position, confidence = doubt
-        given, other = state.classes.of(state.labels[doc].class_id), state.classes.all[position]
-        said = (given.name, given.id, state.labels[doc].author, other.name, other.id)
+    def view(doubt: tuple[int, Label, float]) -> Doubt:
+        (doc, other, confidence), classes = doubt, state.classes
+        given = state.labels[doc]
+        own = state.name(given), classes.meant(state.name(given))
+        said = (*own, given.author, other, classes.meant(other))
         return Doubt(*said, round(confidence, 4), **now.excerpt(doc))
 
     def confirmed(doc: int) -> bool:
@@ -79,7 +86,7 @@ def doubted_descriptions(project: Project) -> list[DoubtedDescription]:
     """The classes whose descriptions the labels contradict. The teacher already goes by that."""
     from interval.teachers.descriptions import contradicted
 
-    if not (state := project.log.state()).labels or len(state.classes) < 2:
+    if not (state := project.log.state()).labels or len(state.classes) < 2 or project.multi_label:
         return []
     now = project.current.fitted(fresh=True)
     classes, fit = now.state.classes.all, now.fit

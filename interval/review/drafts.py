@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from interval.errors import IntervalError, quote, unknown
 from interval.features.entities import ENTITIES, PARTS_OF_SPEECH, findable
-from interval.project import Name, Project
+from interval.project import Project
 from interval.rules import And, Condition, Not, Or, Predicate, Rule, wording
 from interval.rules.language import uses
 from interval.rules.parsing import NUMBER, parse
@@ -140,7 +140,7 @@ def reads_columns(rule: str) -> bool:
 def try_rule(
     project: Project,
     rule: str | Rule | Condition,
-    label: Name | None = None,
+    label: Any = None,
     text_ids: Sequence[int] = (),
     classless: bool = False,
 ) -> Draft:

@@ -13,8 +13,9 @@ from interval.review.paging import PAGE, Page
 from interval.review.search import Search
 from interval.rules import wording
 from interval.rules.wording import Segment
-from interval.students.explaining import likeliest, weighty_words
+from interval.students.explaining import has_a_say, likeliest, weighty_words
 from interval.students.model import Decisions
+from interval.task import names_in
 from interval.teaching.snapshot import Snapshot
 
 ORDERS = {"file": 0, "least_sure": 1, "most_sure": -1}
@@ -27,9 +28,9 @@ class TextRow:
     text_id: int
     excerpt: list[Segment]
     repeats: int  # rows with this text, and the same outcome
-    label: str | None
+    label: str | list[str] | None
     source: str | None
-    predicted: str | None = None  # None until the text is indexed and a model is trained
+    predicted: str | list[str] | None = None  # None until it is indexed and a model is trained
     confidence: float | None = None
     decided_by: str | None = None  # what gave that class: a "label", a "rule" or the "model"
 
@@ -57,9 +58,9 @@ class Explanation:
     text_id: int
     text: str
     marked: list[Segment]  # the whole text, with the rules' evidence marked
-    label: str | None
+    label: str | list[str] | None
     source: str | None
-    predicted: str
+    predicted: str | list[str]
     decided_by: str  # a "label", a "rule" or the "model"
     rule: str | None  # the one that did
     words: list[tuple[str, float]]  # if the model did: those that weighed most
@@ -118,7 +119,7 @@ class Explorer:
             sure, considered = overview.confidence, min(considered, len(trained.pool))
             kept &= (min_confidence <= sure) & (sure <= max_confidence)
             if predicted:
-                kept &= overview.labels == now.state.classes.named(predicted).name
+                kept &= trained.model.gives(overview, now.state.classes.named(predicted).name)
             rank = sure * ORDERS[order] if ORDERS[order] else rank
         if by_likeness:
             origin = None if similar_to is None else corpus.doc(similar_to)
@@ -166,8 +167,9 @@ class Explorer:
         nearest = corpus.first_row[others[np.argsort(-_similarity(now, doc)[others])[:_NEAREST]]]
 
         def view(known: KnownRule) -> FiredRule:
-            sentence = now.sentence(known.rule.condition, own := known.rule.label)
-            return FiredRule(known.id, own, sentence, known.binds, own != label)
+            sentence = now.sentence(known.rule.condition, own := known.rule.label, known.forbids)
+            overruled = (own in names_in(label)) == known.forbids
+            return FiredRule(known.id, own, sentence, known.binds, overruled)
 
         source, first = decided.source(0), decided.rules[0]
         return Explanation(
@@ -177,7 +179,7 @@ class Explorer:
             predicted=label,
             decided_by=source,
             rule=str(now.model.said.binding[first]) if first >= 0 else None,
-            words=weighty_words(now.model, text, label) if source == "model" else [],
+            words=weighty_words(now.model, text, label) if has_a_say(now.model, source) else [],
             likeliest=likeliest(now.model, probs),
             rules=list(map(view, fired)),
             nearest=[_row(now, each, 1, []) for each in nearest.tolist()],

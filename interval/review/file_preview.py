@@ -1,13 +1,14 @@
 """A file as it would be imported, for someone to check first."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from interval import files, limits
 from interval.corpus.incoming import Incoming
 from interval.files.cells import as_text
+from interval.files.labels import flag_columns
 from interval.project import Project
 from interval.teaching import batches
 from interval.text.markup import visible
@@ -24,6 +25,9 @@ class FilePreview:
     classes: list[str]  # those in the label column, or else among the guesses
     notes: list[str]  # what would not be taken as written
     repeated: bool  # the project has these very texts already
+    multi_label: bool  # it was read as having tags
+    flag_columns: list[str]  # those that could each stand for one tag
+    blanks: bool  # some rows' tags are blank, which may or may not mean that they have none
 
 
 def _cut(cell: object) -> str:
@@ -34,20 +38,29 @@ def _cut(cell: object) -> str:
 def preview_file(
     file: Path,
     text_column: list[str] | None,
-    label_column: str | None,
+    label_column: str | list[str] | None,
     project: Project | None,
     guess_column: str | None = None,
+    multi_label: bool | None = None,
+    blank_is_none: bool | None = None,
     **reading: Any,
 ) -> FilePreview:
-    hints = [*(text_column or ()), *filter(None, [label_column, guess_column])]
+    """A new project has tags if `multi_label` says so, or else if its labels do."""
+    labelling = [label_column] if isinstance(label_column, str) else label_column or []
+    hints = [*(text_column or ()), *labelling, *filter(None, [guess_column])]
+    tagged, blanks = project.multi_label if project else multi_label, False
     table = files.read_table(file, hints=hints, **reading)
     prefer = project.store.get("text_columns") if project else []
     chosen, classes, notes, repeats = [], [], [], []
     with suppress(files.AmbiguousColumn):
         incoming = Incoming.read(table, text_column, label_column, None, prefer, guess_column)
+        incoming = replace(incoming, blank_is_none=blank_is_none)
+        if tagged is None:
+            tagged = bool(labelling[1:]) or any(r.several for r in incoming.classified(None, []))
+        blanks = tagged and len(labelling) == 1 and "" in map(str.strip, table.column(labelling[0]))
         known = project.log.state().classes if project else None
         labels, guesses = incoming.classified(
-            known.name_of if known else None, known.names if known else []
+            known.name_of if known else None, known.names if known else [], tagged
         )
         chosen, classes, notes = (
             incoming.text_columns,
@@ -58,6 +71,5 @@ def preview_file(
     remedy = "Check that this column holds the labels."
     limits.check("The label column", len(classes), limits.CLASSES, "classes", remedy)
     sample = [list(map(_cut, row)) for row in table.frame.head(_ROWS).rows()]
-    return FilePreview(
-        len(table), table.columns, sample, chosen, classes, repeats + notes, bool(repeats)
-    )
+    about = repeats + notes, bool(repeats), bool(tagged), flag_columns(table), blanks
+    return FilePreview(len(table), table.columns, sample, chosen, classes, *about)

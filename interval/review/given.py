@@ -30,8 +30,8 @@ class Answer:
     changed_by: str | None  # who last changed it; what it says now is theirs
     at: float  # Unix time
     query_id: int | None
-    label: str | None = None
-    class_id: int | None = None
+    label: str | list[str] | None = None
+    class_id: int | list[int] | None = None
     verdict: str | None = None
     overruled: bool = False  # other answers outweigh it, or have replaced it
     text_id: int | None = None
@@ -45,7 +45,7 @@ class Disagreement:
     text_id: int
     excerpt: list[Segment]
     votes: list[Answer]
-    label: str  # the one in use until it is settled
+    label: str | list[str]  # the one in use until it is settled
 
 
 @dataclass(frozen=True)
@@ -57,13 +57,14 @@ def describe_answer(now: Snapshot, said: ev.Answer) -> Answer:
     state = now.state
     about: dict[str, Any] = {}
     if isinstance(said, ev.Label | ev.Judged | ev.Exemplified) and said.class_id is not None:
-        about = {"label": state.name(said), "class_id": state.classes.of(said.class_id).id}
+        about = {"label": state.name(said), "class_id": state.classes.ids(said.class_id)}
     if isinstance(said, ev.Label | ev.Skipped | ev.Unexplained) and said.doc is not None:
         about |= now.excerpt(said.doc)
     elif isinstance(said, ev.Exemplified):
         about["excerpt"] = wording.marked(said.text, [])
     elif isinstance(said, ev.Judged | ev.Skipped) and said.condition:
-        sentence = now.sentence(parse_condition(said.condition), about.get("label"))
+        forbids = getattr(said, "verdict", None) == "never"
+        sentence = now.sentence(parse_condition(said.condition), about.get("label"), forbids)
         about |= {"condition": said.condition, "sentence": sentence}
     if isinstance(said, ev.Judged):
         known = state.rule_of(said)

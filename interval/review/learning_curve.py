@@ -28,7 +28,7 @@ class Point:
     answers: int
     shares: list[float]  # of the texts predicted to be in each class
     coverage: float  # the share of texts that a rule in use matches
-    change: float | None  # the share whose class differs from `step` answers earlier
+    change: float | None  # the share of the classes given that differ from `step` answers earlier
     class_change: float | None  # the same for the class that changed most, of its own texts
 
 
@@ -82,16 +82,21 @@ class _Replay:
         return replace(whole.with_labels(kept), judgements=judgements)
 
     def predicted(self, answers: int) -> np.ndarray:
+        """The working set × classes: which are given."""
         known, pool, recipe = self.evidence(answers), self._fit.pool, self._state.recipe
 
         def compute() -> np.ndarray:
-            teacher = choose_recipe(recipe).teacher
-            is_today = answers == len(self)
-            belief = self._fit.belief if is_today else teacher(pool, around_policies(pool, known))
-            best = belief.probs(self.working.docs).argmax(1).astype(np.int16)
+            task, belief, chosen = known.task, self._fit.belief, choose_recipe(recipe, known.task)
+            if answers < len(self):
+                weighed = around_policies(pool, known) if chosen.doubting else known
+                belief = chosen.teacher(pool, weighed)
+            best = task.decision(belief.probs(self.working.docs))[0]
+            given = task.targets(best, len(known.classes)) > 0
             for rule in sorted(known.judgements, key=lambda rule: -len(rule.docs)):
-                best[self.working.within(rule.docs[: len(rule.docs) * rule.binds])] = rule.label
-            return best
+                places = self.working.within(rule.docs[: len(rule.docs) * rule.binds])
+                given[places] &= task.multi_label
+                given[places, rule.label] = rule.verdict != "never"
+            return given
 
         # Named by what was known, so that new answers leave the earlier points valid.
         rules = tuple((j.docs.tobytes(), j.label, j.verdict) for j in known.judgements)
@@ -117,14 +122,14 @@ def progress(project: Project) -> Progress:
         now, covered = replay.predicted(answers), np.zeros(len(fit.pool), bool)
         for judgement in replay.evidence(answers).judgements:
             covered[judgement.docs] |= judgement.verdict != "no"
-        shares = np.bincount(now[:sample], minlength=len(names)) / sample
+        shares = now[:sample].mean(0)
         changes = _changes(replay.predicted(answers - step), now, sample) if answers >= step else ()
         return Point(answers, shares.tolist(), float(covered.mean()), *changes or (None, None))
 
     points = [point(answers) for answers in [*range(0, len(replay), step), len(replay)]]
     # The present is compared with one step ago, and that with the step before it.
     recent = [point(at) for at in (len(replay), len(replay) - step) if at >= step]
-    counts = np.bincount(replay.said.labels, minlength=len(names))
+    counts = replay.said.task.targets(replay.said.labels, len(names)).sum(0)
     scarce = [names[at] for at in np.argsort(counts, kind="stable") if counts[at] < _ENOUGH]
     advice = hint(recent, step, scarce, replay.asked(2 * step))
     return Progress(names, step, points, advice, snapshot.partial)
@@ -132,11 +137,12 @@ def progress(project: Project) -> Progress:
 
 def _changes(before: np.ndarray, now: np.ndarray, sample: int) -> tuple[float, float]:
     """A rare class can change throughout while hardly any of all the texts do."""
-    moved, both = before != now, np.concatenate([before, now])
-    sizes = np.bincount(both) / 2
+    moved, both = before != now, before.astype(int) + now
     # One text alone is no sign of change, however small its class.
-    changed = np.bincount(both, np.tile(moved, 2)) - 1
-    return float(moved[:sample].mean()), float((changed / np.maximum(sizes, 1)).max().clip(0, 1))
+    by_class = (moved.sum(0) - 1) / np.maximum(both.sum(0) / 2, 1)
+    return float(moved[:sample].sum() / max(both[:sample].sum(), 1)), float(
+        by_class.max().clip(0, 1)
+    )
 
 
 def hint(recent: list[Point], step: int, scarce: list[str], asked: int) -> Hint:

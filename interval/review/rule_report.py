@@ -16,6 +16,7 @@ from interval.teaching.training import Trained
 
 # What a verdict is worth before any label is seen, as so many right and wrong matches.
 _PRIORS = {"always": (11, 0.5), "usually": (8, 1.5), "written": (4, 1), "no": (1.5, 2)}
+_PRIORS["never"] = _PRIORS["always"]
 # Texts are picked for labelling because they are hard, so one or two exceptions mean little.
 _LEAST_AGAINST, _SURE = 3, 0.95
 
@@ -47,7 +48,7 @@ class RuleRow:
     share: float  # of all rows
     estimated: bool  # scaled up from the texts indexed so far
     overlap: float  # the share of its matches that another rule in use also matches
-    conflicts: float  # the share that a rule in use gives another class
+    conflicts: float  # the share that a rule in use gives another class, or the tag's opposite
     labelled: int  # matches with a label
     agreeing: int  # of those, the ones with the rule's class
     overruled: int | None  # rows matched that get another class; None until there is a model
@@ -68,11 +69,12 @@ def is_contradicted(right: int, wrong: int) -> bool:
     return wrong >= _LEAST_AGAINST and bool(betainc(right + 1, wrong + 1, tuning.USUALLY) > _SURE)
 
 
-def _overruled(trained: Trained | None, rows: np.ndarray, label: str) -> dict[str, Any]:
+def _overruled(trained: Trained | None, rows: np.ndarray, known: KnownRule) -> dict[str, Any]:
     if not (trained and trained.overview and rows.max(initial=0) < len(trained.overview.labels)):
         return {"overruled": None, "outranked": None, "stale": True}
     overview = trained.overview
-    other = rows[(overview.labels[rows] != label) & ~np.isnan(overview.confidence[rows])]
+    against = trained.model.gives(overview, known.rule.label)[rows] == known.forbids
+    other = rows[against & ~np.isnan(overview.confidence[rows])]
     outranked = int((overview.rules[other] >= 0).sum())
     return {
         "overruled": len(other),
@@ -89,24 +91,26 @@ def rule_report(project: Project) -> list[RuleRow]:
     now = project.current.able(*(known.rule.condition for known in project.rules.known))
     state = now.state
     found = now.match_all([known.rule.condition for known in state.rules])
-    given, votes = np.full(len(now.corpus), -1), np.zeros(len(now.corpus), np.int32)
-    given[list(state.labels)] = [
-        state.classes.of(each.class_id).id for each in state.labels.values()
-    ]
+    places, votes = np.full(len(now.corpus), -1), np.zeros(len(now.corpus), np.int32)
+    places[list(state.labels)] = np.arange(len(state.labels))
+    classes, task = state.classes, state.classes.task
+    answers = classes.answers(label.class_id for label in state.labels.values())
     by_class: dict[int, list[tuple[KnownRule, np.ndarray]]] = defaultdict(list)
     for known, docs in zip(state.rules, found, strict=True):
         votes[docs] += known.in_use
         by_class[known.class_id].append((known, docs))
 
-    def row(known: KnownRule, docs: np.ndarray, own_votes: np.ndarray) -> RuleRow:
-        labelled, right = int((given[docs] >= 0).sum()), int((given[docs] == known.class_id).sum())
+    def row(known: KnownRule, docs: np.ndarray, against: np.ndarray) -> RuleRow:
+        given = answers[places[docs][places[docs] >= 0]]
+        have = task.have(given, classes.position(known.class_id))
+        labelled, right = len(given), int((have != known.forbids).sum())
         return RuleRow(
             id=known.id,
             rule=str(known.rule),
             condition=str(known.rule.condition),
             label=known.rule.label,
             class_id=known.class_id,
-            sentence=now.sentence(known.rule.condition, known.rule.label),
+            sentence=now.sentence(known.rule.condition, known.rule.label, known.forbids),
             verdict=known.verdict,
             enabled=known.enabled,
             can_bind=can_bind(known.rule.condition),
@@ -115,10 +119,10 @@ def rule_report(project: Project) -> list[RuleRow]:
             seconds=known.judged.seconds,
             **now.coverage(known.rule.condition),
             overlap=int((votes[docs] > known.in_use).sum()) / max(1, len(docs)),
-            conflicts=int((votes[docs] > own_votes[docs]).sum()) / max(1, len(docs)),
+            conflicts=int((against > 0).sum()) / max(1, len(docs)),
             labelled=labelled,
             agreeing=right,
-            **_overruled(trained, now.rows(known.rule.condition), known.rule.label),
+            **_overruled(trained, now.rows(known.rule.condition), known),
             precision=estimate_precision(known.verdict, right, labelled - right)
             if labelled
             else None,
@@ -127,8 +131,12 @@ def rule_report(project: Project) -> list[RuleRow]:
 
     rows = []
     for rules in by_class.values():  # a class at a time, so that no texts × classes array is made
-        own_votes = np.zeros_like(votes)
+        own = np.zeros((2, len(votes)), np.int32)  # the votes that give it, and that forbid it
         for known, docs in rules:
-            own_votes[docs] += known.in_use
-        rows += [row(known, docs, own_votes) for known, docs in rules]
+            own[int(known.forbids), docs] += known.in_use
+        for known, docs in rules:
+            rivals = (
+                own[1 - known.forbids, docs] if task.multi_label else votes[docs] - own[0, docs]
+            )
+            rows.append(row(known, docs, rivals))
     return sorted(rows, key=lambda r: (not r.contradicted, r.verdict == "no", -r.id))

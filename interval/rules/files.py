@@ -13,7 +13,9 @@ from interval.errors import IntervalError, quote
 from interval.rules.language import Predicate, Rule, quoted
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet")
-_LINE = re.compile(r"(?:(off)\s*:\s*)?(?:(always|usually|no|written)\s*:\s*)?(.*)", re.I | re.S)
+_LINE = re.compile(
+    r"(?:(off)\s*:\s*)?(?:(always|usually|no|written|never)\s*:\s*)?(.*)", re.I | re.S
+)
 
 
 class Listed(NamedTuple):

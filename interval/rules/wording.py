@@ -74,12 +74,16 @@ def describe(condition: Condition, templates: Mapping[str, Template]) -> list[Se
     return segments
 
 
+def verb(tagged: bool, forbids: bool) -> str:
+    return "never get the tag" if forbids else "get the tag" if tagged else "are"
+
+
 def sentence(
-    condition: Condition, label: str | None, templates: Mapping[str, Template]
+    condition: Condition, label: str | None, templates: Mapping[str, Template], verb: str = "are"
 ) -> list[Segment]:
     """A rule in plain words, as in "Texts that mention *prime minister* are *World*"."""
     said = [("Texts that ", False), *describe(condition, templates)]
-    return [*said, (" are ", False), (label, True)] if label else said
+    return [*said, (f" {verb} ", False), (label, True)] if label else said
 
 
 def _spans(predicate: Predicate, among: Texts, doc: int) -> Iterator[tuple[int, int]]:

@@ -1,6 +1,8 @@
 """The order of questions that recipes share: a text, then rules mined around it."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +11,9 @@ from interval.features.pool import Pool
 from interval.selection.turn import AskRule, AskText, Fit, Group, Proposal, Turn
 from interval.teachers.working import WorkingSet
 
-# Finds a rule for a doc and its class. Given the doc that would be asked about instead,
+# Finds a rule for a doc and its answer. Given the doc that would be asked about instead,
 # it may judge that no rule is worth as much.
-Miner = Callable[[Fit, Turn, int, int, int | None], AskRule | None]
+Miner = Callable[[Fit, Turn, int, Any, int | None], AskRule | None]
 
 _ANCHORS = 60  # texts tried for a rule in one turn, which bounds the wait
 
@@ -26,6 +28,16 @@ def open_docs(pool: Pool, closed: frozenset[int], working: WorkingSet | None = N
     return docs[free[docs]] if free[docs].any() else np.flatnonzero(free)[: tuning.SAMPLE]
 
 
+def in_working_set(turn: Turn, working: WorkingSet) -> Turn:
+    """With places in the working set for its docs, which is how rules are compared."""
+    return replace(
+        turn,
+        covered=list(map(working.within, turn.covered)),
+        accepted=[(label, working.within(docs)) for label, docs in turn.accepted],
+        decided=working.within(turn.decided),
+    )
+
+
 def next_group(fit: Fit, turn: Turn) -> Group | None:
     """The best group whose first text is open, or else what is left of one, or any open text."""
     for group in sorted(fit.groups, key=lambda group: group[0] in turn.closed):
@@ -34,14 +46,14 @@ def next_group(fit: Fit, turn: Turn) -> Group | None:
     return tuple(open_docs(fit.pool, turn.closed)[:1].tolist()) or None
 
 
-def _anchors(fit: Fit, turn: Turn) -> Iterator[tuple[int, int]]:
+def _anchors(fit: Fit, turn: Turn) -> Iterator[tuple[int, Any]]:
     """Docs to mine around when no text may be asked: labelled ones, ones in doubt, then any."""
     known = dict(zip(fit.evidence.docs.tolist(), fit.evidence.labels.tolist(), strict=True))
     known |= [turn.anchor] if turn.anchor else []
     spare = (turn.rules_asked * _ANCHORS + np.arange(_ANCHORS)) % len(fit.pool)
     docs = [*list(known)[:-4:-1], *(group[0] for group in fit.groups), *spare.tolist()]
     docs = [doc for doc in dict.fromkeys(docs) if doc < len(fit.pool)]
-    guesses = fit.belief.probs(np.array(docs)).argmax(1).tolist()
+    guesses = fit.evidence.task.decision(fit.belief.probs(np.array(docs)))[0].tolist()
     return ((doc, known.get(doc, guess)) for doc, guess in zip(docs, guesses, strict=True))
 
 

@@ -1,13 +1,11 @@
 """The default recipe's choice of texts: groups by batchBALD. `offers.py` chooses its rules."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from interval import tuning
 from interval.features.pool import Pool
 from interval.selection import gain, offers, seeking
-from interval.selection.asking import open_docs, text_or_rule
+from interval.selection.asking import in_working_set, open_docs, text_or_rule
 from interval.selection.batchbald import batchbald
 from interval.selection.catalogue import Catalogue
 from interval.selection.clusters import topics
@@ -102,13 +100,7 @@ def _probe(fit: Fit, turn: Turn, group: Group) -> Group:
 
 def ask(fit: Fit, turn: Turn) -> Proposal | None:
     assert isinstance(fit.belief, Posterior)
-    within = fit.belief.working.within  # rules are compared by their places in the working set
-    turn = replace(
-        turn,
-        covered=list(map(within, turn.covered)),
-        accepted=[(label, within(docs)) for label, docs in turn.accepted],
-        decided=within(turn.decided),
-    )
+    turn = in_working_set(turn, fit.belief.working)
     proposal = text_or_rule(fit, turn, offers.mine, tuning.RULES_PER_TEXT)
     free = seeking.sought(fit.evidence, fit.belief) is None
     if isinstance(proposal, AskText) and turn.rules_wanted and free:

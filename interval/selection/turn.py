@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +34,7 @@ class Turn:
     accepted: list[tuple[int, np.ndarray]]  # the class and the matches of each rule in use
     decided: np.ndarray  # the docs that binding rules decide
     passed: frozenset[tuple[str, int]]  # keys and classes of rules that were offered beside one
-    anchor: tuple[int, int] | None  # the doc that this session last labelled, and its class
+    anchor: tuple[int, Any] | None  # the doc that this session last labelled, and its answer
     rules_on_anchor: int  # rule queries put to the expert since
     texts_asked: int  # in this session
     rules_asked: int
@@ -79,3 +80,4 @@ class Recipe:
     ask: Callable[[Fit, Turn], Proposal | None]
     graded: bool = True  # always/usually/no and a free choice of class, rather than yes/no
     focus: Callable[[Pool, Evidence], Evidence] = lambda _, evidence: evidence  # before the teacher
+    doubting: bool = True  # whether policies, and a program's labels, are weighed before that

@@ -8,7 +8,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from interval.task import Label, as_objects, having
+
 _QUANTILES = (np.arange(200) + 0.5) / 200
+
+
+def strata(answers: np.ndarray) -> np.ndarray:
+    """What texts are drawn by, from 1 on: their class, or the rarest of their tags."""
+    if answers.ndim == 1:
+        return answers + 1
+    return ((answers / (1 + answers.sum(0))).argmax(1) + 1) * answers.any(1)
 
 
 def draw(
@@ -81,7 +90,7 @@ def _recall(predicted: np.ndarray, given: np.ndarray, weights: np.ndarray) -> Es
 
 @dataclass(frozen=True)
 class Audit:
-    accuracy: Estimate
+    accuracy: Estimate  # for tags: that a text gets exactly its own
     precision: dict[str, Estimate]  # by class
     recall: dict[str, Estimate]
 
@@ -89,20 +98,21 @@ class Audit:
     def of(
         cls,
         classes: Sequence[str],
-        predicted: Sequence[str] = (),
-        given: Sequence[str] = (),
+        predicted: Sequence[Label] = (),
+        given: Sequence[Label] = (),
         weights: Sequence[float] = (),
-        shares: Mapping[str, float] | None = None,
+        shares: Mapping[Label, float] | None = None,
     ) -> "Audit":
         """`shares` are those of the predicted classes among all unlabelled texts. Once each of
         them has a label, it counts for exactly its share."""
-        mine, theirs = np.array(predicted, object), np.array(given, object)
-        weight, right = np.array(weights, float), mine == theirs
+        weight, right = np.array(weights, float), as_objects(predicted) == as_objects(given)
         if shares and shares.keys() == set(predicted):
-            for name, share in shares.items():
-                weight[mine == name] *= share / weight[mine == name].sum()
+            for label, share in shares.items():
+                own = np.array([each == label for each in predicted])
+                weight[own] *= share / weight[own].sum()
+        masks = {name: (having(predicted, name), having(given, name)) for name in classes}
         return cls(
             Estimate.of(right, weight),
-            {name: Estimate.of(right[mine == name], weight[mine == name]) for name in classes},
-            {name: _recall(mine == name, theirs == name, weight) for name in classes},
+            {n: Estimate.of(theirs[mine], weight[mine]) for n, (mine, theirs) in masks.items()},
+            {name: _recall(*both, weight) for name, both in masks.items()},
         )

@@ -12,7 +12,7 @@ from scipy import optimize, sparse
 from interval import tuning
 from interval.corpus.bag import Bag
 from interval.features.terms import term_matrix
-from interval.students.cascade import Cascade, margins
+from interval.students.cascade import Cascade
 from interval.students.head import Head
 from interval.task import Task, softmax
 from interval.teachers.regression import regress
@@ -29,38 +29,46 @@ def _with_every_token(head: Head, vocabulary: int) -> tuple[np.ndarray, np.ndarr
     return codes, scales
 
 
-def _gate(quick_n_k: np.ndarray, probs_n_k: np.ndarray) -> float:
-    """The least margin from which the first stage is expected to cost next to nothing, in accuracy
+def _gate(task: Task, quick_n_k: np.ndarray, probs_n_k: np.ndarray, factors_k: np.ndarray) -> float:
+    """The least margin from which the first stage is expected to cost next to nothing, in micro-F1
     and in macro-F1, taking the full student's probabilities at their word."""
-    (texts, classes), margin = probs_n_k.shape, margins(quick_n_k)
+    margin, classes, gate = task.margins(quick_n_k, factors_k), len(factors_k), np.inf
+    quick, full = (
+        task.targets(task.decision(probs, factors_k)[0], classes)
+        for probs in (task.probabilities(quick_n_k), probs_n_k)
+    )
+    truth, right = probs_n_k.sum(0), (full * probs_n_k).sum(0)
+    changed = np.flatnonzero((quick != full).any(1))
 
-    def scores(best: np.ndarray) -> np.ndarray:
-        right = np.bincount(best, probs_n_k[np.arange(texts), best], classes)
-        both = np.bincount(best, minlength=classes) + probs_n_k.sum(0)
-        return np.array([right.sum() / texts, np.mean(2 * right / (both + 1e-9))])
+    def scores(least: float) -> np.ndarray:
+        moved = (quick - full)[at := changed[margin[changed] >= least]]
+        found, both = right + (moved * probs_n_k[at]).sum(0), truth + full.sum(0) + moved.sum(0)
+        return 2 * np.array([found.sum() / both.sum(), np.mean(found / (both + 1e-9))])
 
-    quick, full, gate = quick_n_k.argmax(1), probs_n_k.argmax(1), np.inf
-    least = scores(full) - tuning.CASCADE_LOSS
+    enough = scores(gate) - tuning.CASCADE_LOSS
     for lower in np.quantile(margin, np.arange(0.9, tuning.LEAST_READ - 1e-6, -0.01)):
-        if (scores(np.where(margin >= lower, quick, full)) < least).any():
+        if (scores(lower) < enough).any():
             break
         gate = lower
     return float(gate)
 
 
-def _sharpness(quick_n_k: np.ndarray, probs_n_k: np.ndarray) -> float:
-    """What makes it as confident of these texts as the full student is of the same classes."""
+def _sharpness(task: Task, quick_n_k: np.ndarray, probs_n_k: np.ndarray) -> float:
+    """What makes it as confident of these texts as the full student is of the same classes. The
+    thresholds of tags hold only for scores as they are."""
     wanted = probs_n_k[np.arange(len(quick_n_k)), quick_n_k.argmax(1)].mean()
 
     def gap(log: float) -> float:
         return abs(softmax(quick_n_k * np.exp(log)).max(1).mean() - wanted)
 
-    return float(np.exp(optimize.minimize_scalar(gap, bounds=(-1, 1), method="bounded").x))
+    found = optimize.minimize_scalar(gap, bounds=(-1, 1), method="bounded")
+    return 1 if task.multi_label else float(np.exp(found.x))
 
 
 def distil(
     task: Task,
     full: Head,
+    factors_k: np.ndarray,
     tokens: Bag,
     embedding: np.ndarray,
     vectors_v_d: np.ndarray | None,
@@ -90,9 +98,10 @@ def distil(
         quick[out] = dense[out] @ fit[0] + known[out] @ fit[1] + fit[2]
         fits.append(fit)
     quick, probs = quick[folds < len(fits)], probs[folds < len(fits)]
-    if (gate := _gate(quick, probs)) == np.inf:
+    if (gate := _gate(task, quick, probs, factors_k)) == np.inf:
         return None
-    factor = _sharpness(quick[margins(quick) >= gate], probs[margins(quick) >= gate])
+    settled = task.margins(quick, factors_k) >= gate
+    factor = _sharpness(task, quick[settled], probs[settled])
     on_dense, on_known, bias = (np.mean(each, 0) * factor for each in zip(*fits, strict=True))
     weights = np.zeros((len(codes), classes), np.float32)
     weights[: len(vectors_v_d)] = vectors_v_d @ on_dense / size

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.special import logsumexp
 from interval.rules import Rule, binding, wording
 from interval.rules.wording import Segment
 from interval.students.model import Model
+from interval.task import Label, in_words, names_in
 from interval.text.words import located_words
 
 _LIKELIEST, _SHOWN, _LEAST_WEIGHT = 5, 6, 0.05
@@ -31,7 +33,7 @@ class Reason:
 
 @dataclass(frozen=True)
 class TextExplanation:
-    label: str
+    label: str | list[str]
     confidence: float
     source: str  # what decided: a "label", a "rule" or the "model"
     rule: str | None  # the one that did
@@ -45,12 +47,12 @@ class TextExplanation:
         why = {"label": "this text was labelled so", "rule": f"by the rule {self.rule}"}
         said = why.get(self.source, f"{self.confidence:.0%} sure, most of all from {words}")
         overruled = "".join(f". Overruled: {each.rule}" for each in self.rules if each.overruled)
-        return f"{self.label}: {said}{overruled}"
+        return f"{in_words(self.label)}: {said}{overruled}"
 
 
-def weighty_words(model: Model, text: str, label: str) -> list[tuple[str, float]]:
-    """The words without which the student would be least sure of this class."""
-    text, at = text[:_READ], model.classes_.tolist().index(label)
+def weighty_words(model: Model, text: str, label: Label) -> list[tuple[str, float]]:
+    """The words without which the student would be least sure of this class, or of these tags."""
+    text, own = text[:_READ], [model.position[name] for name in names_in(label)]
     places: dict[str, list[tuple[int, int]]] = {}
     for word, start, stop in located_words(text):
         if any(map(str.isalnum, word)) or not word.isascii():
@@ -58,13 +60,14 @@ def weighty_words(model: Model, text: str, label: str) -> list[tuple[str, float]
 
     def odds(texts: list[str]) -> np.ndarray:
         scores = model.scores(texts)
-        return scores[:, at] - logsumexp(np.delete(scores, at, 1), axis=1)
+        rivals = 0 if model.task.multi_label else logsumexp(np.delete(scores, own, 1), axis=1)
+        return scores[:, own].sum(1) - rivals
 
     def without(word: str) -> str:
         edges = [0, *(edge for place in places[word] for edge in place), len(text)]
         return "".join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
 
-    if not places:
+    if not (places and own):
         return []
     # Removing any word disturbs a sentence, so only those that lean to the class alone count.
     alone, most = odds(list(places)), min(_CHARACTERS_READ // len(text), _MOST_TRIED)
@@ -80,8 +83,14 @@ def weighty_words(model: Model, text: str, label: str) -> list[tuple[str, float]
     return [pair for pair in Counter(weights).most_common(_SHOWN) if pair[1] >= least]
 
 
+def has_a_say(model: Model, source: str) -> bool:
+    """Whether the student had. A rule leaves it the other tags."""
+    return source == "model" or (source == "rule" and model.task.multi_label)
+
+
 def likeliest(model: Model, probs: np.ndarray) -> list[tuple[str, float]]:
-    best = [at for at in np.argsort(-probs)[:_LIKELIEST] if probs[at]]
+    most = max(_LIKELIEST, int((probs >= 0.2).sum()))
+    best = [at for at in np.argsort(-probs)[:most] if probs[at]]
     return list(zip(model.classes_[best], probs[best].tolist(), strict=True))
 
 
@@ -89,6 +98,7 @@ def explain(model: Model, text: str, columns: Mapping[str, Any] | None) -> TextE
     corpus = model.rows([text], None if columns is None else {c: [v] for c, v in columns.items()})
     decided, said = model.decide(corpus), model.said
     label, source, first = decided.labels[0], decided.source(0), decided.rules[0]
+    verb = partial(wording.verb, model.task.multi_label)
 
     def holds(rule: Rule) -> bool:
         return binding.deciding([rule], corpus, corpus)[0] == 0
@@ -97,13 +107,13 @@ def explain(model: Model, text: str, columns: Mapping[str, Any] | None) -> TextE
         Reason(
             str(rule),
             rule.label,
-            wording.sentence(rule.condition, rule.label, {}),
+            wording.sentence(rule.condition, rule.label, {}, verb(rule in said.forbidding)),
             rule in said.binding,
-            rule.label != label,
+            (rule.label in names_in(label)) == (rule in said.forbidding),
         )
         for rule in filter(holds, [*said.binding, *said.guiding])
     ]
-    words = weighty_words(model, corpus.texts[0], label) if source == "model" else []
+    words = weighty_words(model, corpus.texts[0], label) if has_a_say(model, source) else []
     rule = str(said.binding[first]) if first >= 0 else None
     return TextExplanation(
         label,

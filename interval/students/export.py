@@ -22,7 +22,9 @@ from interval.students.cascade import Cascade
 from interval.students.head import Head
 from interval.students.model import Model, Said
 from interval.students.operating import OperatingPoint
+from interval.students.tagger import Tagger
 from interval.students.tokens import Vocabulary
+from interval.task import Tags
 
 FORMAT = 2
 MANIFEST, HEAD, WORDS, ENCODER = "model.json", "head.safetensors", "words.json", "encoder"
@@ -41,7 +43,8 @@ def copy_encoder(source: Path, target: Path) -> None:
 
 def _as_data(said: Said) -> dict[str, Any]:
     def entry(rule: Rule) -> dict[str, Any]:
-        return {"rule": str(rule), "class": rule.label, "when": binding.as_data(rule.condition)}
+        about = {"rule": str(rule), "class": rule.label, "when": binding.as_data(rule.condition)}
+        return about | ({"forbids": True} if rule in said.forbidding else {})
 
     rules = {name: list(map(entry, getattr(said, name))) for name in ("binding", "guiding")}
     return rules | {"labels": said.labels}
@@ -50,7 +53,13 @@ def _as_data(said: Said) -> dict[str, Any]:
 def _read_said(path: Path) -> Said:
     data = json.loads((path / RULES).read_bytes())
     first, second = ([parse_rule(r["rule"]) for r in data[name]] for name in ("binding", "guiding"))
-    return Said(first, second, data["labels"])
+    forbidding = {
+        parse_rule(r["rule"]) for r in data["binding"] + data["guiding"] if "forbids" in r
+    }
+    labels = {
+        key: own if isinstance(own, str) else Tags(own) for key, own in data["labels"].items()
+    }
+    return Said(first, second, labels, forbidding)
 
 
 def _checksum(file: Path) -> int:
@@ -105,6 +114,7 @@ def save(model: Model, folder: Path, with_encoder: bool = True) -> None:
         "type": _NAME,
         "format": FORMAT,
         "classes": model.classes,
+        "multi_label": model.task.multi_label,
         "text_columns": model.text_columns,
         "operating_point": asdict(model.point),
         "gate": model.cascade and model.cascade.gate,
@@ -147,7 +157,7 @@ def load(folder: str | os.PathLike[str], encoder: Encoder | None = None) -> Mode
         cascade = None
         if (gate := manifest.get("gate")) is not None:
             cascade = Cascade(Head(**load_arrays((path / QUICK).read_bytes())), gate)
-        return Model(
+        return (Tagger if manifest.get("multi_label") else Model)(
             manifest["classes"], head, reader, said, manifest["text_columns"], point, cascade
         )
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:

@@ -48,11 +48,13 @@ def finetune(pool: Pool, evidence: Evidence, belief: Belief, folder: Path) -> He
     )
     for batch in batches:
         rectangle = padded([tokens[at].tolist() for at in batch], encoder.pad)
-        arrays = (*rectangle, rest[batch], targets[batch] * weights[batch, None])
-        ids, mask, offset, wanted = (torch.from_numpy(array).to(device) for array in arrays)
+        arrays = (*rectangle, rest[batch], targets[batch], weights[batch, None])
+        ids, mask, offset, wanted, weight = (torch.from_numpy(array).to(device) for array in arrays)
         scores = model(ids, mask) @ dense + offset
         optimiser.zero_grad()
-        (-(wanted * scores.log_softmax(1)).sum() * len(batches) / len(docs)).backward()
+        probs = evidence.task.probabilities(scores.detach().cpu().numpy())
+        slope = (torch.from_numpy(probs).to(device) - wanted) * weight  # of the task's loss
+        scores.backward(slope * len(batches) / len(docs))
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
         schedule.step()

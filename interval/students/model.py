@@ -1,9 +1,9 @@
 """A trained student, ready to classify texts. It also works as a scikit-learn classifier."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import starmap
+from functools import cached_property, partial
+from itertools import chain, starmap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -22,12 +22,13 @@ from interval.students.labels import Labels
 from interval.students.operating import OperatingPoint
 from interval.students.student import Student
 from interval.students.tokens import Vocabulary
-from interval.task import ONE_CLASS
+from interval.task import ONE_CLASS, Label, names_in
 
 if TYPE_CHECKING:
     from interval.students.explaining import TextExplanation
 
 BATCH = 8192  # texts tokenised at a time, which bounds memory
+Outcome = tuple[np.ndarray, np.ndarray, np.ndarray]  # rows' answers, confidence and probabilities
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class Said:
 
     binding: Sequence[Rule] = ()  # the first that holds decides
     guiding: Sequence[Rule] = ()  # these only shaped its training
-    labels: Mapping[str, str] = field(default_factory=dict)  # classes by `fingerprint`
+    labels: Mapping[str, Label] = field(default_factory=dict)  # by `fingerprint`
+    forbidding: Container[Rule] = ()  # those of the rules that say never to give their tag
 
 
 def fingerprint(text: str) -> str:
@@ -48,12 +50,12 @@ def fingerprint(text: str) -> str:
 class Decisions:
     """What a model makes of some rows."""
 
-    labels: np.ndarray  # class names
-    positions: np.ndarray  # of those in `Model.classes_`
+    labels: np.ndarray  # class names, or lists of tags
+    positions: np.ndarray  # the same, as the task's answers among `Model.classes_`
     confidence: np.ndarray
     review: np.ndarray  # whether the operating point sends it to a person
     labelled: np.ndarray  # whether a label decided
-    rules: np.ndarray  # or else, the position of the binding rule that did; -1 if none did
+    rules: np.ndarray  # or else, the first binding rule that holds; -1 if none does
     probs: np.ndarray  # rows × classes, in the order of `Model.classes_`
 
     def source(self, at: int) -> str:
@@ -88,10 +90,10 @@ class Model:
         self.said, self.text_columns = said or Said(), list(text_columns)
         self.columns = columns_of(*(rule.condition for rule in self.said.binding))  # besides those
         self.point = point or OperatingPoint()
-        self._factors, self.cascade = self.point.factors(self.classes_), cascade
-        self._student = Student(
-            head, reader, cascade, self.point.factors(np.array(classes, object))
-        )
+        self.factors, self.cascade = self.point.factors(self.classes_), cascade
+        self.position = {name: at for at, name in enumerate(self.classes_)}
+        favoured = self.point.factors(np.array(classes, object))
+        self._student = Student(self.task, head, reader, cascade, favoured)
 
     def __repr__(self) -> str:
         return f"<interval.Model of {quote(self.classes_.tolist())}>"
@@ -129,33 +131,55 @@ class Model:
         Without `recheck`, close calls are not embedded again in full precision. `mapper` runs the
         batches that are not `known`.
         """
-        corpus, said = as_corpus(given, self.text_columns), self.said
+        corpus = as_corpus(given, self.text_columns)
         rows = np.arange(len(corpus.of_row)) if rows is None else rows
-        docs, position = corpus.of_row[rows], {name: at for at, name in enumerate(self.classes_)}
-        rules = self.ruled(corpus)[rows]
-        best = np.array([*(position[rule.label] for rule in said.binding), 0])[rules]
-        confidence, probs = np.ones(len(rows)), np.zeros((len(rows), len(position) * with_probs))
-        free = np.flatnonzero(rules < 0)
-        unique, inverse = np.unique(docs[free], return_inverse=True)
+        rules, student = (
+            self.ruled(corpus)[rows],
+            partial(self._probs, corpus, known, recheck, mapper),
+        )
+        best, confidence, probs = self._outcome(corpus, rows, rules, student, with_probs)
+        labelled = np.zeros(len(rows), bool)
+        if self.said.labels:
+            numbers, answers = self._labelled
+            keys = corpus.identities(corpus.of_row[rows]).tolist()
+            found = np.array([numbers.get(key, -1) for key in keys], int)
+            at = np.flatnonzero(labelled := found >= 0)
+            # Where the student agrees with a label, its own probabilities are kept.
+            at = at[self.task.differ(answers[found[at]], best[at])]
+            best[at], confidence[at], rules[labelled] = answers[found[at]], 1, -1
+            probs[at] = self.task.targets(best[at], probs.shape[1])
+        confidence = confidence.round(4)
+        review = (confidence < (self.point.review_below or 0)) & ~labelled
+        labels = self.task.labels(best, self.classes_)
+        return Decisions(labels, best, confidence, review, labelled, rules, probs)
+
+    def _outcome(
+        self,
+        corpus: Corpus,
+        rows: np.ndarray,
+        rules: np.ndarray,
+        student: Callable[[np.ndarray], Iterator[np.ndarray]],
+        with_probs: bool,
+    ) -> Outcome:
+        """Of the rules, and of the student where none holds."""
+        best = np.array([*(self.position[rule.label] for rule in self.said.binding), 0])[rules]
+        width, free = len(self.classes) * with_probs, np.flatnonzero(rules < 0)
+        confidence, probs = np.ones(len(rows)), self.task.targets(best, width).astype(float)
+        unique, inverse = np.unique(corpus.of_row[rows[free]], return_inverse=True)
         parts = [(best[:0], confidence[:0], probs[:0])]
-        for logits in self._logits(corpus, unique, known, recheck, mapper):
-            own = self.task.probabilities(logits[:, self._order].astype(float))
-            parts.append((*self.task.decision(own, self._factors), own[:, : probs.shape[1]].copy()))
+        parts += [
+            (*self.task.decision(p, self.factors), p[:, :width].copy()) for p in student(unique)
+        ]
         best[free], confidence[free], probs[free] = (
             np.concatenate(each)[inverse] for each in zip(*parts, strict=True)
         )
-        labels = np.full(len(rows), -1)
-        if said.labels:
-            labels[:] = [self._labelled.get(key, -1) for key in corpus.identities(docs).tolist()]
-        # Where the student agrees with a label, its own probabilities are kept.
-        corrected = (labels >= 0) & (labels != best)
-        best[corrected], confidence[corrected] = labels[corrected], 1
-        fixed = corrected | (rules >= 0)
-        probs[fixed] = self.task.targets(best[fixed], probs.shape[1])
-        rules[labels >= 0] = -1
-        confidence = confidence.round(4)
-        review = (confidence < (self.point.review_below or 0)) & (labels < 0)
-        return Decisions(self.classes_[best], best, confidence, review, labels >= 0, rules, probs)
+        return best, confidence, probs
+
+    def gives(self, decided: Decisions, name: str) -> np.ndarray:
+        """Which rows got this class."""
+        if name not in self.position:
+            return np.zeros(len(decided.labels), bool)
+        return self.task.have(decided.positions, self.position[name])
 
     def reads_with(self, encoder: Encoder) -> bool:
         """Whether features from this encoder will do for `decide`."""
@@ -169,23 +193,28 @@ class Model:
         """The full student's own scores, texts × `classes_`, whatever rules and labels say."""
         return self.head.logits(*self.reader.read(texts))[:, self._order]
 
-    def _logits(
-        self, corpus: Corpus, docs: np.ndarray, known: Known | None, recheck: bool, mapper: Mapper
+    def _probs(
+        self, corpus: Corpus, known: Known | None, recheck: bool, mapper: Mapper, docs: np.ndarray
     ) -> Iterator[np.ndarray]:
-        """Of ascending docs, a batch at a time."""
+        """The student's, for ascending docs, a batch at a time."""
 
         def tasks(some: np.ndarray, encoded: Any) -> Iterator[tuple[Any, ...]]:
             for batch in (some[at : at + BATCH] for at in range(0, len(some), BATCH)):
                 yield corpus.read(batch.tolist()), encoded and encoded(batch), recheck
 
-        read = docs.searchsorted(known.docs if known else 0)
-        yield from starmap(self._student.logits, tasks(docs[:read], known and known.encoded))
-        yield from mapper(self._student.logits, tasks(docs[read:], None))
+        read, logits = docs.searchsorted(known.docs if known else 0), self._student.logits
+        here = starmap(logits, tasks(docs[:read], known and known.encoded))
+        for own in chain(here, mapper(logits, tasks(docs[read:], None))):
+            yield self.task.probabilities(own[:, self._order].astype(float))
 
     @cached_property
-    def _labelled(self) -> dict[bytes, int]:
-        position = {name: at for at, name in enumerate(self.classes_)}
-        return {bytes.fromhex(key): position[name] for key, name in self.said.labels.items()}
+    def _labelled(self) -> tuple[dict[bytes, int], np.ndarray]:
+        """The number of each labelled text, by its identity, and their answers."""
+        positions = [
+            list(map(self.position.__getitem__, names_in(own))) for own in self.said.labels.values()
+        ]
+        numbers = {bytes.fromhex(key): at for at, key in enumerate(self.said.labels)}
+        return numbers, self.task.answers(positions, len(self.classes))
 
     # scikit-learn's protocol, spelled out because importing its base classes takes two seconds.
 
@@ -216,6 +245,6 @@ class Model:
         return Tags(
             "classifier",
             TargetTags(required=False),
-            classifier_tags=ClassifierTags(),
+            classifier_tags=ClassifierTags(multi_label=self.task.multi_label),
             input_tags=InputTags(one_d_array=True, two_d_array=False, string=True),
         )

@@ -55,7 +55,7 @@ class _Graph(torch.nn.Module):
         self.terms, self.dense = _Terms(model.head, order), torch.tensor(model.head.dense[:, order])
         self.body = model.reader.in_torch() if isinstance(model.reader, Encoder) else None
         self.quick = _Terms(model.cascade.head, order) if model.cascade else None
-        self.favour = torch.tensor(model.point.factors(model.classes_)).log().float()
+        self.favour, self.tagged = torch.tensor(model.factors).log().float(), model.task.multi_label
 
     def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         logits = self.terms(ids, mask)
@@ -65,12 +65,15 @@ class _Graph(torch.nn.Module):
             quick = self.quick(ids, mask)
             plain, favoured = (each.topk(2, 1).values for each in (quick, quick + self.favour))
             margin = torch.minimum(plain[:, :1] - plain[:, 1:], favoured[:, :1] - favoured[:, 1:])
+            if self.tagged:
+                margin = (quick + self.favour).abs().amin(1, keepdim=True)
             logits = torch.where(margin >= self.cascade.gate, quick, logits)
-        return logits.softmax(1)
+        return logits.sigmoid() if self.tagged else logits.softmax(1)
 
 
 def save_onnx(model: Model, folder: Path) -> None:
-    """Write model.onnx and tokenizer.json. The graph's metadata lists the classes."""
+    """Write model.onnx and tokenizer.json. The graph's metadata lists the classes, and for tags
+    the probability from which each is given."""
     try:
         import onnx
     except ImportError:
@@ -95,5 +98,7 @@ def save_onnx(model: Model, folder: Path) -> None:
             opset_version=17,
         )
     graph = onnx.load(file, load_external_data=False)  # over 2 GB, the weights lie beside it
-    onnx.helper.set_model_props(graph, {"classes": json.dumps(model.classes_.tolist())})
+    about = {"classes": model.classes_.tolist()}
+    about |= {"thresholds": (1 / (1 + model.factors)).tolist()} if model.task.multi_label else {}
+    onnx.helper.set_model_props(graph, {name: json.dumps(own) for name, own in about.items()})
     onnx.save(graph, file)

@@ -3,9 +3,11 @@
 The trade-offs here take the probabilities at their word. Only an audit measures.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+
+from interval.task import ONE_CLASS, Task
 
 _MOST_FACTOR = 1e6
 
@@ -19,14 +21,18 @@ class OperatingPoint:
     recall: float | None = None
     factor: float = 1
     review_below: float | None = None  # a text with less confidence is marked for a person
+    # The probability from which each tag is given, unless it is the one to catch.
+    thresholds: dict[str, float] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        first = f"catch {self.recall:.0%} of {self.catch}" if self.catch else "the likeliest class"
+        usual = "each tag from its own threshold" if self.thresholds else "the likeliest class"
+        first = f"catch {self.recall:.0%} of {self.catch}" if self.catch else usual
         below = self.review_below
         return f"{first}; a person reviews what it is under {below:.0%} sure of" if below else first
 
     def factors(self, classes: np.ndarray) -> np.ndarray:
-        return np.where(classes == self.catch, self.factor, 1.0)
+        usual = [1 / self.thresholds.get(name, 0.5) - 1 for name in classes]
+        return np.where(classes == self.catch, self.factor, usual)
 
 
 @dataclass(frozen=True)
@@ -54,9 +60,10 @@ class Rehearsal:
 
     unseen: np.ndarray  # from a model to which they are new
     truth: np.ndarray  # the best that is known of them
+    task: Task = ONE_CLASS
 
     def catching(self, position: int, recall: float) -> Catching:
-        rival, own = np.delete(self.unseen, position, 1).max(1), self.truth[:, position]
+        rival, own = self.task.rival(self.unseen, position), self.truth[:, position]
         # The factor from which each text gets the class.
         needed = (rival + 1e-12) / (self.unseen[:, position] + 1e-12)
         order = np.argsort(needed, kind="stable")
@@ -68,7 +75,7 @@ class Rehearsal:
         return Catching(recall, precision, float(given.mean()), factor)
 
     def reviewing(self, below: float) -> Reviewing:
-        kept = np.flatnonzero(self.unseen.max(1) >= below)
-        right = self.truth[kept, self.unseen[kept].argmax(1)]
+        best, confidence = self.task.decision(self.unseen)
+        right = self.task.chance(self.truth, best)[kept := np.flatnonzero(confidence >= below)]
         accuracy = float(right.mean()) if len(kept) else None
         return Reviewing(below, 1 - len(kept) / len(self.unseen), accuracy)

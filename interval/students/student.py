@@ -9,6 +9,7 @@ from interval.features.encoder import Encoded, Encoder
 from interval.students.cascade import Cascade
 from interval.students.head import Head
 from interval.students.tokens import Vocabulary
+from interval.task import Task
 
 # Fast arithmetic moves an embedding a little, and differently on each kind of processor. Where
 # that could change the class, the text is embedded again in full precision. The bound is on the
@@ -18,6 +19,7 @@ _DRIFT = 0.2  # four times the standard deviation measured with 8 bits
 
 @dataclass(frozen=True, eq=False)
 class Student:
+    task: Task
     head: Head
     reader: Encoder | Vocabulary
     cascade: Cascade | None
@@ -33,7 +35,8 @@ class Student:
         tokens = known[0] if known else encoder.pieces(texts)
         logits = np.empty((len(texts), len(self.factors)), np.float32)
         if self.cascade:
-            logits, settled = self.cascade.decide(tokens, self.factors)
+            logits = self.cascade.logits(tokens)
+            settled = self.task.margins(logits, self.factors) >= self.cascade.gate
 
         def embed(at: np.ndarray, exact: bool = False) -> np.ndarray:
             return encoder.embed([texts[each] for each in at], tokens.take(at), exact)
@@ -46,10 +49,5 @@ class Student:
         return logits
 
     def _close_calls(self, logits: np.ndarray) -> np.ndarray:
-        logits = logits + np.log(self.factors)
-        weights, best = self.head.dense, logits.argmax(axis=1)
-        gram = weights.T @ weights
-        apart = np.sqrt(np.abs(np.diag(gram)[:, None] + np.diag(gram) - 2 * gram) / len(weights))
-        leads = (logits.max(axis=1, keepdims=True) - logits) / (apart[best] + 1e-12)
-        leads[np.arange(len(best)), best] = np.inf
-        return np.flatnonzero(leads.min(axis=1) < _DRIFT)
+        leads = self.task.leads(logits + np.log(self.factors), self.head.dense)
+        return np.flatnonzero(leads * len(self.head.dense) ** 0.5 < _DRIFT)

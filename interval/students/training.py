@@ -35,7 +35,9 @@ def lessons(
     # An even spread is a teacher's way of abstaining.
     sure = np.ptp(soft, axis=1) > 0
     seen = np.union1d(labels, soft[sure].argmax(1)).astype(int)
-    if len(seen) == 1:
+    if evidence.task.multi_label:
+        sure[:] = True
+    elif len(seen) == 1:
         # Or the student would learn that every text is of that class.
         soft[~sure, seen[0]] = 0
         soft, sure = shares(soft), np.ones_like(sure)
@@ -69,13 +71,24 @@ def _freedom(terms: sparse.csr_array, docs: np.ndarray, evidence: Evidence) -> n
     return freedom
 
 
-def train_cascade(pool: Pool, evidence: Evidence, full: Head) -> Cascade | None:
+def train_cascade(
+    pool: Pool, evidence: Evidence, full: Head, factors: np.ndarray
+) -> Cascade | None:
     """On a fair sample of the pool, for its gate is to suit the texts to come."""
     docs = np.arange(min(len(pool), tuning.STUDENT_TEXTS, tuning.STUDENT_CELLS // len(full.bias)))
     if len(docs) < tuning.CASCADE_TEXTS:
         return None
     vectors, freedom = pool.encoder.token_vectors(), partial(_freedom, docs=docs, evidence=evidence)
-    return distil(evidence.task, full, *pool.encoded(docs), vectors, freedom)
+    return distil(evidence.task, full, factors, *pool.encoded(docs), vectors, freedom)
+
+
+def thresholds(pool: Pool, evidence: Evidence, belief: Belief) -> dict[str, float]:
+    """Of each tag, from its teacher's."""
+    probs = belief.probs(np.arange(min(len(pool), tuning.SAMPLE)))
+    if (found := evidence.task.thresholds(probs)) is None:
+        return {}
+    found = found / (found + tuning.TAG_BOLDNESS * (1 - found))
+    return dict(zip(evidence.classes, found.tolist(), strict=True))
 
 
 def train_head(
@@ -100,7 +113,8 @@ def train_head(
     freedom = _freedom(terms, docs, evidence)
     features = (dense - centre) / size, terms @ sparse.diags_array(freedom)
     on_dense, on_terms, bias = regress(evidence.task, *features, targets, weights)
-    log_counts, balance, factor = np.log(weights @ targets + 1), tuning.BALANCE, 1.0
+    log_counts, factor = np.log(weights @ targets + 1), 1.0
+    balance = 0 if evidence.task.multi_label else tuning.BALANCE  # tags have thresholds instead
     soft, truth = true_chances(pool, evidence, belief, docs, targets)
     if len(soft):
         scores = features[0][soft] @ on_dense + features[1][soft] @ on_terms + bias

@@ -152,15 +152,16 @@ def contradicted(pool: Pool, evidence: Evidence, belief: Belief) -> dict[int, in
     return found
 
 
+def stem(word: str) -> str:
+    return word[: tuning.STEM].rstrip("s")
+
+
 def cues(pool: Pool, evidence: Evidence) -> sparse.csr_array:
     """Docs × classes: how plainly a text uses the words of a class's name and description, from 0
     to 1. An encoder hardly tells "inhibits" from "activates"."""
     classes = len(evidence.classes)
     told = zip(evidence.classes, evidence.descriptions.texts, strict=False)
     texts = tuple(f"{name} {text}".replace("_", " ") for name, text in told)
-
-    def stem(word: str) -> str:
-        return word[: tuning.STEM].rstrip("s")
 
     def compute() -> sparse.csr_array:
         dull, bag = function_words(pool.settings.language), pool.words

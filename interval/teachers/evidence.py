@@ -17,7 +17,7 @@ class Judgement:
 
     condition: Condition
     label: int  # the class that was accepted or, for "no", rejected
-    verdict: str  # "always", "usually", "no", or "written" for a rule added without a verdict
+    verdict: str  # as in `history.events`
     docs: np.ndarray  # its matches in the pool, ascending
     offered: bool = False  # by us, rather than written by her
     binds: bool = False
@@ -32,7 +32,7 @@ class Evidence:
     # One text per class, its description or else its name in words; then the typed examples.
     descriptions: Pool
     docs: np.ndarray  # the labelled docs, in the order in which they were labelled
-    labels: np.ndarray  # their classes
+    labels: np.ndarray  # their answers, as the task has them
     judgements: list[Judgement]  # in the order given
     seed: int = 0
     catch_all: int | None = None  # the class for anything else

@@ -29,11 +29,11 @@ def _without(evidence: Evidence, rules: list[Judgement]) -> Evidence:
     return replace(evidence.with_labels(kept), judgements=others)
 
 
-def _lift(chance: np.ndarray) -> float:
-    """What it takes to bring texts with these chances of a class to the share of a usual rule."""
-    lifts = np.arange(0, 12, 0.25)
+def lift(chance: np.ndarray, share: float = tuning.POLICY_HOLDS, way: int = 1) -> float:
+    """What it takes to raise, or else to lower, texts with these chances of a class to a share."""
+    lifts = np.arange(0, 12, 0.25) * way
     shares = expit(logit(chance.clip(1e-4, 1 - 1e-4))[:, None] + lifts).mean(0)
-    return float(lifts[np.abs(shares - tuning.POLICY_HOLDS).argmin()])
+    return float(lifts[np.abs(shares - share).argmin()])
 
 
 def around_policies(pool: Pool, evidence: Evidence) -> Evidence:
@@ -48,7 +48,7 @@ def around_policies(pool: Pool, evidence: Evidence) -> Evidence:
         chance = belief.probs(sampled)[:, rule.label]
         broad = len(rule.docs) >= tuning.BROAD * len(pool)
         if chance.mean() < (tuning.POLICY_SHARE if rule.binds else tuning.GUIDING_SHARE * broad):
-            policies[rule] = replace(rule, lift=_lift(chance) * belief.scale)
+            policies[rule] = replace(rule, lift=lift(chance) * belief.scale)
     evidence = _without(evidence, [rule for rule in policies if rule.binds])
     judgements = [policies.get(rule, rule) for rule in evidence.judgements]
     return replace(evidence, judgements=judgements, policies=len(policies))

@@ -4,6 +4,7 @@ this works out what it may choose from."""
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -92,7 +93,7 @@ class Position:
             return None
         predicted, overview = np.zeros(len(docs), int), getattr(now, "overview", None)
         if overview and len(overview.positions) == len(now.corpus.of_row):
-            predicted = overview.positions[now.corpus.first_row] + 1
+            predicted = audit.strata(overview.positions[now.corpus.first_row])
         unlabelled = ~np.isin(docs, [*now.state.labels, *now.corpus.empty])
         rng = np.random.default_rng([now.seed, 1, len(self.closed)])
         doc, weight = audit.draw(predicted, unlabelled, free, rng)
@@ -119,19 +120,23 @@ class Position:
         return next((AskText((doc,)) for doc in state.labels if self._may_recheck(doc)), None)
 
     @cached_property
-    def _anchor(self) -> tuple[tuple[int, int] | None, int]:
-        """The last text that this session labelled, with its class, and the rules asked since."""
+    def _anchor(self) -> tuple[tuple[int, Any] | None, int]:
+        """The last text that this session labelled, with its label, and the rules asked since."""
         rules = 0
         for answer in reversed(self.answers):
             if isinstance(answer, Labelled):
-                return (answer.doc, self.now.state.classes.position(answer.class_id)), rules
+                return (
+                    answer.doc,
+                    self.now.state.classes.answers([answer.class_id]).tolist()[0],
+                ), rules
             rules += not isinstance(answer, Skipped) or answer.condition is not None
         return None, rules
 
     def _propose(self, now: Fitted) -> Proposal | None:
         from interval.selection.recipes import choose_recipe
 
-        options, ask = self.options, choose_recipe(self.options.recipe).ask
+        options = self.options
+        ask = choose_recipe(options.recipe, now.state.classes.task).ask
         conditions = list(map(parse_condition, self.conditions))
         (anchor, rules_on_anchor), position = self._anchor, now.state.classes.position
         used = [known for known in now.state.rules if known.in_use]

@@ -14,14 +14,17 @@ from interval.atomic import replacing
 from interval.cluster import Mapper
 from interval.errors import Conflict, quote
 from interval.history.events import source_of
-from interval.rules import Rule
+from interval.history.known import KnownRule
 from interval.store import Store, rows
 from interval.students import export
 from interval.teaching.current import Current
 from interval.teaching.indexing import Progress
 from interval.teaching.training import Trained
 
-_BINDING = "The first that holds gives a text its class, unless that text was labelled."
+_BINDING = (
+    "The first that holds gives a text its class, unless that text was labelled.",
+    "For each tag, the first that holds adds or forbids it, unless the text was labelled.",
+)
 
 
 def export_model(current: Current, folder: Path, kind: str, onnx: bool) -> None:
@@ -50,8 +53,8 @@ def _plain(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&#!])", r"\\\1", text)
 
 
-def _listed(title: str, meaning: str, rules: Sequence[Rule]) -> list[str]:
-    lines = [f"    {' '.join(str(rule).splitlines())}" for rule in rules]
+def _listed(title: str, meaning: str, rules: Sequence[KnownRule]) -> list[str]:
+    lines = [f"    {'never: ' * k.forbids}{' '.join(str(k.rule).splitlines())}" for k in rules]
     return ["", f"## {title}", "", meaning, "", *lines] if rules else []
 
 
@@ -63,9 +66,10 @@ def model_card(now: Trained, kind: str) -> str:
         else Path(encoder.name).name
     )
     sources = Counter(map(source_of, state.labels.values()))
-    guesses = int((now.guesses() >= 0).sum())
+    guesses = len(state.guessed)
     judged = [known for known in state.rules if known.verdict != "written"]
-    guiding = [known.rule for known in state.rules if known.in_use and not known.binds]
+    guiding = [known for known in state.rules if known.in_use and not known.binds]
+    tagged = state.classes.task.multi_label
     early = f"but only {len(now.pool):,} of the {len(now.corpus):,} distinct texts were read"
     hasty = len(now.pool) < min(now.corpus.held, tuning.NEEDED_TEXTS)
     lines = [
@@ -82,9 +86,9 @@ def model_card(now: Trained, kind: str) -> str:
         f"{len(state.rules) - len(judged):,} rules written",
         *[f"- Guesses from another system, as hints: {guesses:,}"] * bool(guesses),
         f"- Operating point: {_plain(str(now.model.point))}",
-        f"- Accuracy in an audit of random texts: {audit.accuracy}",
+        f"- Accuracy in an audit of random texts{', all tags right' * tagged}: {audit.accuracy}",
         "",
-        "## Classes",
+        "## Tags" if tagged else "## Classes",
         "",
         "| Class | Description | Precision in the audit | Recall in the audit |",
         "|---|---|---|---|",
@@ -93,7 +97,7 @@ def model_card(now: Trained, kind: str) -> str:
             f"| {audit.recall[each.name]} |"
             for each in state.classes.all
         ),
-        *_listed("Rules that bind", _BINDING, now.model.said.binding),
+        *_listed("Rules that bind", _BINDING[tagged], now.binding()),
         *_listed(
             "Rules that guide", "These shaped its training, and it may overrule them.", guiding
         ),
@@ -105,9 +109,10 @@ def labelled_tables(
     now: Trained, store: Store, mapper: Mapper, progress: Progress | None
 ) -> Iterator[files.Table]:
     """Every row with its original cells, and its label, confidence and source."""
-    state, corpus = now.state, now.corpus
-    given: dict[int, tuple[Any, ...]] = dict.fromkeys(corpus.empty, ("", None, "empty", False))
-    ruled = set(now.decided.tolist())
+    state, corpus, tagged = now.state, now.corpus, now.model.task.multi_label
+    blank = None if tagged else ""
+    given: dict[int, tuple[Any, ...]] = dict.fromkeys(corpus.empty, (blank, None, "empty", False))
+    ruled = set((corpus.of_row[now.model.ruled(corpus) >= 0] if tagged else now.decided).tolist())
     for doc, label in {**state.audited, **state.labels}.items():
         if not (label.automatic and doc in ruled):  # only a person's label beats a rule
             given[doc] = (state.name(label), 1.0, source_of(label), False)

@@ -26,31 +26,33 @@ def gather(now: Snapshot, descriptions: Pool, left_out: Container[int] = ()) -> 
         said = known.rule.condition, position(known.class_id), known.verdict
         judgements.append(Judgement(*said, docs, known.judged.offered is not None, known.binds))
     docs = np.array([label.doc for label in labels], np.int64)
-    classes = np.array([position(label.class_id) for label in labels], np.int64)
-    guessed, other = now.guesses(), state.classes.catch_all
-    guessing = range(len(state.classes) * (guessed.max() >= 0))
-    votes = (vote for given in state.votes.values() for vote in given if vote.automatic)
+    other, answers = state.classes.catch_all, state.classes.answers
+    votes = [v for given in state.votes.values() for v in given if v.automatic]
+    votes = [vote for vote in votes if vote.doc not in left_out]
+    programmed = answers(vote.class_id for vote in votes).tolist()
     return Evidence(
         state.classes.names,
         descriptions,
         docs,
-        classes,
+        answers(label.class_id for label in labels),
         judgements,
         now.seed,
         catch_all=None if other is None else position(other.id),
         examples=tuple(position(example.class_id) for example in state.examples),
-        guesses=tuple(np.flatnonzero(guessed == each) for each in guessing),
-        programmed={v.doc: position(v.class_id) for v in votes if v.doc not in left_out},
+        guesses=now.guesses(),
+        programmed={vote.doc: own for vote, own in zip(votes, programmed, strict=True)},
+        task=state.classes.task,
     )
 
 
 def fit(now: Snapshot, name: str, said: Evidence) -> Fit:
     """A recipe's belief, and the groups that it would ask about."""
     assert now.pool
-    recipe, state = choose_recipe(name), now.state
+    recipe, state = choose_recipe(name, said.task), now.state
     by_people = np.array([doc in state.by_people for doc in said.docs.tolist()], bool)
-    evidence = weighed(now.pool, recipe.focus(now.pool, said), by_people)
-    evidence = around_policies(now.pool, evidence)
+    evidence = recipe.focus(now.pool, said)
+    if recipe.doubting:
+        evidence = around_policies(now.pool, weighed(now.pool, evidence, by_people))
     belief = recipe.teacher(now.pool, evidence)
     closed = now.closed(state.of_kind(Skipped), program=state.program_is_answering)
     groups = recipe.select(now.pool, evidence, belief, closed)

@@ -15,6 +15,7 @@ from interval.history.events import OWNER, FunctionVoted, Judged
 from interval.rules import Condition, Predicate
 from interval.rules.language import quoted
 from interval.store import rows
+from interval.task import Label, names_in
 from interval.teaching.current import Current
 from interval.teaching.function_rows import Row, typed
 
@@ -43,14 +44,14 @@ class Applier:
         self.columns_read: set[str] = set()
         self.numbered = _numbered(self.classes.names, numbered)
 
-    def votes(self, text_ids: Sequence[int] | None = None) -> dict[int, str | None]:
+    def votes(self, text_ids: Sequence[int] | None = None) -> dict[int, Label | None]:
         """The class, or None, for each of these rows or for all. A text's repeats share one call,
         as long as the function has read no other column."""
         corpus, store, votes = self.corpus, self.current.store, {}
         cells = [row for batch in rows.read_cells(store, len(corpus.of_row)) for row in batch]
         columns = dict(zip(corpus.columns or (), zip_longest(*cells), strict=False))
         columns |= {name: typed(columns[name]) for name in columns.keys() - self.text_columns}  # type: ignore[misc]
-        by_doc: dict[int, str | None] = {}
+        by_doc: dict[int, Label | None] = {}
         for row in range(len(cells)) if text_ids is None else text_ids:
             if (doc := corpus.doc(row)) not in by_doc or self.columns_read:
                 named = {name: column[row] for name, column in columns.items()}
@@ -58,7 +59,7 @@ class Applier:
             votes[row] = by_doc[doc]
         return votes
 
-    def _vote(self, row: int, text: str, cells: dict[str, Any]) -> str | None:
+    def _vote(self, row: int, text: str, cells: dict[str, Any]) -> Label | None:
         try:
             result = self._call(text, cells)
         except Exception as error:
@@ -66,6 +67,8 @@ class Applier:
                 f"The function {quote(self.name)} failed on text {row} with {quote(error)}. "
                 "Mend it and add it again."
             ) from error
+        if isinstance(result, list | tuple | set):
+            return self.classes.label(self.classes.meant(result))
         if result is None or result == ABSTAIN:
             return None
         if isinstance(result, Integral) and not isinstance(result, bool):
@@ -98,8 +101,8 @@ class Applier:
             raise IntervalError("A lambda has no name to store its votes under. Give name=.")
         name, by_class = checked_line("function's name", name or self.name), defaultdict(list)
         for row, label in self.votes().items():
-            if label is not None:
-                by_class[label].append(row)
+            for each in names_in(label):
+                by_class[each].append(row)
         if self.columns_read:
             column = quoted(min(self.columns_read))
             warnings.warn(
@@ -127,17 +130,19 @@ def _function(condition: Condition) -> str | None:
 
 
 def vote_matrix(current: Current, numbered: Sequence[str] | None) -> np.ndarray:
-    """Rows × rules in use, in Snorkel's form: a class's number, or -1. A function is one column."""
+    """Rows × rules in use, in Snorkel's form: a class's number, or -1. A function is one column,
+    unless it votes on tags."""
     state = current.log.state()
     given = _numbered(state.classes.names, numbered).items()
     order = {state.classes.named(name).name: number for number, name in given}
     if missing := set(state.classes.names) - set(order):
         raise IntervalError(f"The class {quote(min(missing))} has no number. List every class.")
-    rules = [known.rule for known in state.rules if known.in_use]
+    rules = [known.rule for known in state.rules if known.in_use and not known.forbids]
     now = current.exact(*(rule.condition for rule in rules))
     size = len(now.corpus.of_row)
     columns: dict[Any, np.ndarray] = defaultdict(lambda: np.full(size, ABSTAIN, np.int32))
     for rule in rules:
-        column = columns[_function(rule.condition) or rule]
+        function = not state.classes.task.multi_label and _function(rule.condition)
+        column = columns[function or rule]
         column[now.rows(rule.condition)] = order[rule.label]
     return np.array(list(columns.values()), np.int32).reshape(-1, size).T

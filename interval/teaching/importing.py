@@ -15,14 +15,15 @@ from interval.errors import Conflict, IntervalError, Notice, quote, unknown
 from interval.features.settings import Settings
 from interval.history import log
 from interval.history.classes import Classes
-from interval.history.events import Event, Guessed, Imported
+from interval.history.events import Event, Guessed, Ids, Imported, TagsChosen
 from interval.history.state import State
 from interval.store import FILE, Store, rows
+from interval.task import Label, names_in
 from interval.teaching import batches
 from interval.text.folding import spelling
 from interval.text.words import is_empty
 
-Ids = list[int | None]  # of a class, for each row
+Said = list[Ids | None]  # for each row
 _LANGUAGE_SAMPLE = 200
 RECOGNISED: Any = object()  # in place of a catch-all: go by what the classes are called
 
@@ -67,18 +68,19 @@ def create(
     seed: int,
     catch_all: Any,
     renamed: Mapping[str, str],
+    tagged: bool,
     **models: Any,
 ) -> None:
     """Write a new project. It appears whole or not at all."""
     if not (isinstance(seed, int) and 0 <= seed < 2**32):
         raise IntervalError(f"The seed is {quote(seed)}. Give a whole number from 0 to 4294967295.")
-    found = incoming.classified(None, []) if classes is None else ()
+    found = incoming.classified(None, [], tagged) if classes is None else ()
     pairs = (
         [(name, "") for name in found[0].classes or found[1].classes]
         if found
         else class_pairs(classes)
     )
-    named: list[Event] = [*Classes().additions(pairs)]
+    named: list[Event] = [*[TagsChosen()] * bool(tagged), *Classes().additions(pairs)]
     known = State().after(named).classes if named else Classes()
     named += [] if catch_all is RECOGNISED else [known.choosing_catch_all(catch_all)]
     class_ids = _class_ids(incoming, known, renamed)
@@ -110,30 +112,41 @@ def extend(store: Store, incoming: Incoming, state: State) -> list[Event]:
     return _add(store, incoming, state.last, *_class_ids(incoming, state.classes, {}))
 
 
-def _class_ids(incoming: Incoming, classes: Classes, renamed: Mapping[str, str]) -> tuple[Ids, Ids]:
+def _class_ids(
+    incoming: Incoming, classes: Classes, renamed: Mapping[str, str]
+) -> tuple[Said, Said]:
     """Of each row's label and of its guess."""
     new_names = {spelling(label): name for label, name in renamed.items()}
 
     def find(label: str) -> str | None:
         return classes.name_of(renamed.get(label) or new_names.get(spelling(label), label))
 
-    labels, guesses = incoming.classified(find, classes.names)
+    labels, guesses = incoming.classified(find, classes.names, classes.task.multi_label)
     ids = {each.name: each.id for each in classes.all}
-    if stray := [label for label in labels.of_row if label and label not in ids]:
-        error = unknown("class", stray[0], classes.names)
-        raise IntervalError(f"Row {labels.of_row.index(stray[0]) + 1}: {error}")
+
+    def strays(label: Label) -> list[str]:
+        return [name for name in names_in(label) if name and name not in ids]
+
+    def said(label: Label) -> Ids | None:
+        known = sorted(ids[name] for name in names_in(label) if name in ids)
+        return ids.get(label) if isinstance(label, str) else [*known]
+
+    if stray := next(filter(strays, dict.fromkeys(labels.of_row)), None):
+        error = unknown("class", strays(stray)[0], classes.names)
+        raise IntervalError(f"Row {labels.of_row.index(stray) + 1}: {error}")
     # Another system may well answer "unsure" now and then, which is no guess.
-    unsure = Counter(guess for guess in guesses.of_row if guess and guess not in ids)
+    unsure = Counter(strays(guess)[0] for guess in guesses.of_row if guess and strays(guess))
     if 2 * unsure.total() > sum(map(bool, guesses.of_row)):
         error = unknown("class", unsure.most_common(1)[0][0], classes.names)
         raise IntervalError(f"Most of the guesses name no class. {error}")
     for note in labels.notes:
         warnings.warn(note, Notice, stacklevel=4)
-    return list(map(ids.get, labels.of_row)), list(map(ids.get, guesses.of_row))
+    known = {label: said(label) for label in {*labels.of_row, *guesses.of_row}}
+    return list(map(known.get, labels.of_row)), list(map(known.get, guesses.of_row))
 
 
 def _add(
-    store: Store, incoming: Incoming, last_event: int, class_ids: Ids, guess_ids: Ids
+    store: Store, incoming: Incoming, last_event: int, class_ids: Said, guess_ids: Said
 ) -> list[Event]:
     batches.record(store, incoming.name, incoming.identities, last_event)
     # A later file's texts go in the project's text column, whatever that file calls it.

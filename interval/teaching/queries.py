@@ -51,8 +51,8 @@ def preview(now: Snapshot, condition: Condition, label: str | None) -> Preview:
 
 @dataclass(frozen=True)
 class Query:
-    """`kind` is "instance" (which class is `text`?), "rule" (does `rule` hold?) or, in recipes
-    where the expert writes the rules, "group" (which rule covers `examples`?)."""
+    """`kind` is "instance" (which class or tags has `text`?), "rule" (does `rule` hold?) or, in
+    recipes where the expert writes the rules, "group" (which rule covers `examples`?)."""
 
     id: int
     kind: str
@@ -94,7 +94,8 @@ class Query:
         elif self.kind == "group":
             title, items = "Which rule covers these texts?", list(map(escape, self.examples))
         else:
-            title, items = f"Which class is text {self.text_id}?", [escape(self.text or "")]
+            asks = "Which tags go with" if self.classes.task.multi_label else "Which class is"
+            title, items = f"{asks} text {self.text_id}?", [escape(self.text or "")]
         listed = "".join(f"<li>{item}</li>" for item in items)
         # These classes keep Jupyter from reading dollar signs as mathematics.
         return f'<div class="tex2jax_ignore mathjax_ignore"><p>{title}</p><ul>{listed}</ul></div>'
@@ -106,11 +107,12 @@ def _html(segments: list[Segment], tag: str) -> str:
 
 def _likely(now: Snapshot, doc: int) -> list[str]:
     """A suggestion would sway an audit, or a second opinion, towards the model's own view."""
-    names = now.state.classes.names
-    if not isinstance(now, Fitted) or len(names) <= _FEW_CLASSES or doc in now.state.labels:
+    names, tagged = now.state.classes.names, now.state.classes.task.multi_label
+    few = len(names) <= _FEW_CLASSES and not tagged
+    if not isinstance(now, Fitted) or few or doc in now.state.labels:
         return []
-    probs = now.fit.belief.probs(np.array([doc]))[0]
-    return [names[at] for at in np.argsort(-probs, kind="stable")[:_LIKELY]]
+    probs, most = now.fit.belief.probs(np.array([doc]))[0], _FEW_CLASSES if tagged else _LIKELY
+    return [names[at] for at in np.argsort(-probs, kind="stable")[:most]]
 
 
 def present(now: Snapshot, row: QueryRow, cost: float) -> Query:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from interval.errors import Conflict, IntervalError, quote, unknown
+from interval.errors import Conflict, IntervalError, quote
 from interval.history.events import OWNER, VERDICTS, Event, Judged, Switched
 from interval.history.known import KnownRule
 from interval.packs import PACKS
@@ -20,8 +20,9 @@ _MOST_FAULTS = 1000  # they are collected up to here, so that a wrong file is re
 
 
 class Rulebook(Sequence[Rule]):
-    """The rules in use. `known` also has the rejected and switched-off ones, with their ids. A
-    rule's text, verdict and switch each change alone. `label` may be a class's id."""
+    """The rules that give a class. `known` also has the rejected, switched-off and forbidding
+    ones, with their ids. A rule's text, verdict and switch each change alone. `label` may be a
+    class's id."""
 
     def __init__(self, current: Current) -> None:
         self._current, self._log = current, current.log
@@ -36,10 +37,10 @@ class Rulebook(Sequence[Rule]):
         return self._log.state().columns
 
     def __iter__(self) -> Iterator[Rule]:
-        return (known.rule for known in self.known if known.in_use)
+        return (known.rule for known in self.known if known.in_use and not known.forbids)
 
     def __len__(self) -> int:
-        return sum(known.in_use for known in self.known)
+        return sum(1 for _ in self)
 
     def __getitem__(self, index: int) -> Rule:  # type: ignore[override]
         return list(self)[index]
@@ -66,7 +67,7 @@ class Rulebook(Sequence[Rule]):
         judged = _judged(self._current.snapshot(), rule, label, verdict, expert)
         with self._log.writing() as (state, said):
             known = state.rule_of(judged)
-            if verdict != "written" or not known:
+            if judged.verdict != "written" or not known:
                 said += _giving(replace(judged, seconds=seconds), not known or known.enabled)
         return self._find(judged)
 
@@ -163,9 +164,12 @@ def _judged(
     now: Snapshot, rule: str | Rule, label: Any, verdict: str, expert: str, enabled: bool = True
 ) -> Judged:
     """Only a rule that will be in use needs the models to match it."""
-    if verdict not in VERDICTS:
-        raise unknown("verdict", verdict, VERDICTS)
-    class_id = now.state.classes.named(parse_rule(rule).label if label is None else label).id
+    classes, label = now.state.classes, parse_rule(rule).label if label is None else label
+    classes.check_verdict(verdict, VERDICTS)
+    negated = str(label).lower().startswith("not ") and not classes.find(label)
+    if negated and classes.task.multi_label and verdict in ("written", "always", "never"):
+        label, verdict = label[4:], "never"
+    class_id = classes.named(label).id
     condition = now.condition(rule) if enabled and verdict != "no" else parse_condition(rule)
     return Judged(expert=expert, condition=str(condition), class_id=class_id, verdict=verdict)
 

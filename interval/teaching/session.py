@@ -1,7 +1,7 @@
 """A budgeted run of queries to one expert."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -36,7 +36,7 @@ class Session:
             raise unknown("session option", min(stray), Options.__dataclass_fields__)
         options = Options(recipe=recipe or current.log.state().recipe, **given)
         expert = checked_line("expert's name", expert)
-        choose_recipe(options.recipe)
+        choose_recipe(options.recipe, current.log.state().classes.task)
         with current.log.writing() as (state, said):
             state.require_classes()
             if options.recipe != state.recipe:
@@ -144,13 +144,14 @@ class Session:
     def answer(
         self,
         query: Query | int,
-        label: str | int | None = None,
+        label: str | int | Sequence[str | int] | None = None,
         verdict: str | None = None,
         rule: str | Rule | Condition | None = None,
     ) -> None:
-        """Give a text's `label`, or a rule's `verdict`. With a verdict, `label` names another class
-        and `rule` an alternative or an edited rule; "none" says that no phrase on offer decided
-        the text. A group takes a `rule`. The same answer twice is charged once."""
+        """Give a text's `label`, which for tags is a list, or a rule's `verdict`. With a verdict,
+        `label` names another class and `rule` an alternative or an edited rule; "none" says that
+        no phrase on offer decided the text. A group takes a `rule`. The same answer twice is
+        charged once."""
         row = self._row(query)
         self._record(row, self._answer(self._current.snapshot(), row, label, verdict, rule))
 
@@ -198,13 +199,14 @@ class Session:
         if row.kind == "instance":
             if label is None or verdict is not None or rule is not None:
                 raise IntervalError(f"Query {row.id} asks for a text's class. Give a label alone.")
+            meant = now.state.classes.meant(label)
             if self.options.audit:
-                return ev.Audited(doc=row.docs[0], class_id=named(label).id, weight=row.weight)
-            return ev.Labelled(doc=row.docs[0], class_id=named(label).id)
+                return ev.Audited(doc=row.docs[0], class_id=meant, weight=row.weight)
+            return ev.Labelled(doc=row.docs[0], class_id=meant)
         if verdict == "none" and row.kind == "rule" and row.docs and rule is None:
             return ev.Unexplained(doc=row.docs[0], class_id=row.class_id or 0, passed=_offers(row))
-        if verdict not in ev.GRADES and not (row.kind == "group" and verdict is None):
-            raise unknown("verdict", verdict, ev.GRADES)
+        if not (row.kind == "group" and verdict is None):
+            now.state.classes.check_verdict(verdict, ev.GRADES)
         source = row.condition if rule is None else rule
         if source is None:
             raise IntervalError(f"Query {row.id} asks for a rule. Give one, or skip it.")
@@ -265,7 +267,7 @@ class Session:
                 if row.kind != "written":
                     sessions.show(self._store, self.id, row.id)
 
-    def run(self, expert: Callable[[Query], str | Rule | Mapping[str, Any] | None]) -> None:
+    def run(self, expert: Callable[[Query], Any]) -> None:
         """Let a program answer every query; its answers are marked as automatic. It returns None to
         skip, the arguments of `answer` as a dict, or just the label, verdict or rule asked for."""
         proxy = Session(self._current, self.id)

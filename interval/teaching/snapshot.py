@@ -105,9 +105,9 @@ class Snapshot:
 
     @cached_property
     def decided(self) -> np.ndarray:
-        """The pool's docs whose every row gets its class from a rule."""
+        """The pool's docs whose every row gets its class from a rule. No rule gives all tags."""
         rules = tuple(known.rule for known in self.state.rules if known.binds)
-        if not (rules and (pool := self.pool)):
+        if not (rules and (pool := self.pool)) or self.state.classes.task.multi_label:
             return np.zeros(0, int)
 
         def find() -> np.ndarray:
@@ -150,23 +150,22 @@ class Snapshot:
         audited = self.state.audited if program else self.state.tests
         return self.corpus.empty.union(labelled, audited, skipped, decided)
 
-    def guesses(self) -> np.ndarray:
-        """The position of the class that was last guessed for each doc, or -1."""
+    def guesses(self) -> tuple[np.ndarray, ...]:
+        """If there are any: by class, the docs that were last guessed to have it, ascending."""
         events, classes = list(self.state.of_kind(Guessed)), self.state.classes
 
-        def gather() -> np.ndarray:
-            guessed = np.full(len(self.corpus), -1)
-            for event in events:
-                docs, positions = np.array(
-                    [event.docs, list(map(classes.position, event.class_ids))]
-                )
-                guessed[docs[docs < len(guessed)]] = positions[docs < len(guessed)]
-            return guessed
+        def gather() -> tuple[np.ndarray, ...]:
+            found: list[list[int]] = [[] for _ in range(len(classes) * bool(events))]
+            for doc, said in sorted(self.state.guessed.items()):
+                for each in classes.each(said) if doc < len(self.corpus) else ():
+                    found[classes.position(each.id)].append(doc)
+            return tuple(np.array(docs, int) for docs in found)
 
-        return self.corpus.memo(("guesses", len(events), len(classes.merged)), gather)
+        return self.corpus.memo(("guesses", len(events), classes.version), gather)
 
-    def sentence(self, condition: Condition, label: str | None) -> list[Segment]:
-        return wording.sentence(condition, label, self.settings.templates)
+    def sentence(self, condition: Condition, label: Any, forbids: bool = False) -> list[Segment]:
+        verb = wording.verb(self.state.classes.task.multi_label, forbids)
+        return wording.sentence(condition, label, self.settings.templates, verb)
 
     def spans(self, doc: int, condition: Condition) -> list[tuple[int, int]]:
         """Where in a doc the things that a condition looks for start and end."""

@@ -1,6 +1,5 @@
 """A project's progress, in figures that need no model."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 from interval.teaching.current import Current
@@ -18,6 +17,7 @@ class Status:
     rejected_rules: int
     audited: int
     classes: list[str]
+    multi_label: bool  # they are tags, of which a text has any number
     catch_all: str | None  # the class for anything else
     labels_by_class: dict[str, int]
     text_columns: list[str]
@@ -35,20 +35,20 @@ def status(current: Current) -> Status:
     now = current.snapshot()
     state, settings = now.state, now.settings
     indexed = current.cache.indexed()
-    counts = Counter(map(state.name, state.labels.values()))
     return Status(
         len(now.corpus.of_row),
         len(now.corpus),
         indexed if indexed < now.corpus.held else len(now.corpus),  # the others need nothing
         current.learning,
         len(state.labels),
-        int((now.guesses() >= 0).sum()),
+        len(state.guessed),
         sum(known.in_use for known in state.rules),
         sum(known.verdict == "no" for known in state.rules),
         len(state.audited),
         state.classes.names,
+        state.classes.task.multi_label,
         state.classes.catch_all.name if state.classes.catch_all else None,
-        {name: counts[name] for name in state.classes.names},
+        {each.name: state.label_counts[each.id] for each in state.classes.all},
         current.store.get("text_columns"),
         state.recipe,
         settings.language,

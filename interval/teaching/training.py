@@ -5,7 +5,7 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import starmap
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from interval.students import export
 from interval.students.audit import Audit
 from interval.students.model import Decisions, Known, Model, Said, fingerprint
 from interval.students.operating import OperatingPoint, Rehearsal
+from interval.students.tagger import Tagger
 from interval.students.tokens import Vocabulary
 from interval.teaching.snapshot import Snapshot
 
@@ -60,16 +61,19 @@ class Trained(Snapshot):
         """The `overview`. It is redone after every answer, so close calls are not rechecked."""
         size, ruled = len(self.corpus.of_row), self.model.ruled(self.corpus) >= 0
         rows = np.flatnonzero((self.corpus.of_row < len(self.pool)) | ruled)
+        decided = self.decide(rows, False)
         whole = Decisions(
             np.full(size, None),
-            np.full(size, -1),
+            np.repeat(
+                self.model.task.answers([self.model.task.unknown], len(self.model.classes)), size, 0
+            ),
             np.full(size, np.nan),
             np.zeros(size, bool),
             np.zeros(size, bool),
             np.full(size, -1),
             np.zeros((size, 0)),
         )
-        for name, values in vars(self.decide(rows, False)).items():
+        for name, values in vars(decided).items():
             getattr(whole, name)[rows] = values
         return whole
 
@@ -117,7 +121,7 @@ def _reading(now: Snapshot, fit: Fit, kind: str) -> tuple[Encoder | Vocabulary, 
 
 
 def train(now: Snapshot, fit: Fit, kind: str, folder: Path, text_columns: list[str]) -> None:
-    from interval.students.training import train_cascade, train_head
+    from interval.students.training import thresholds, train_cascade, train_head
 
     (reader, encoded), taught = _reading(now, fit, kind), (fit.pool, fit.evidence, fit.belief)
     if kind == "finetune":
@@ -128,9 +132,12 @@ def train(now: Snapshot, fit: Fit, kind: str, folder: Path, text_columns: list[s
         export.copy_encoder(fit.pool.encoder.folder, folder / export.ENCODER)
     else:
         head = train_head(*taught, encoded)
-    point = _point(now, fit, kind)
-    cascade = train_cascade(fit.pool, fit.evidence, head) if kind == "default" else None
-    model = Model(fit.evidence.classes, head, reader, _said(now), text_columns, point, cascade)
+    usual, classes = OperatingPoint(thresholds=thresholds(*taught)), fit.evidence.classes
+    factors, cascade = usual.factors(np.array(classes, object)), None
+    if kind == "default":
+        cascade = train_cascade(fit.pool, fit.evidence, head, factors)
+    point = replace(_point(now, fit, kind), thresholds=usual.thresholds)
+    model = _kind(fit)(classes, head, reader, _said(now), text_columns, point, cascade)
     export.save(model, folder, with_encoder=False)
 
 
@@ -141,16 +148,20 @@ def rehearse(now: Snapshot, fit: Fit, kind: str = "default") -> Rehearsal:
 
     def compute() -> Rehearsal:
         (reader, encoded), rows = _reading(now, fit, kind), _fair_rows(now, tuning.STUDENT_TEXTS)
-        said, folds = Said([known.rule for known in now.binding()]), now.corpus.of_row[rows] % 3
+        said, folds = replace(_said(now), labels={}), now.corpus.of_row[rows] % 3
         probs = []
         for fold in range(3):
             head = train_head(fit.pool, fit.evidence, fit.belief, encoded, (fold, 3))
-            model = Model(fit.evidence.classes, head, reader, said)
+            model = _kind(fit)(fit.evidence.classes, head, reader, said)
             probs.append(model.decide(now.corpus, rows, Known(len(fit.pool), encoded), False).probs)
         unseen = np.array(probs)[folds, np.arange(len(rows))]
-        return Rehearsal(unseen, (np.sum(probs, 0) - unseen) / 2)
+        return Rehearsal(unseen, (np.sum(probs, 0) - unseen) / 2, fit.evidence.task)
 
     return fit.pool.latest("rehearsal", (now.state.taught, len(now.corpus.of_row), kind), compute)
+
+
+def _kind(fit: Fit) -> type[Model]:
+    return Tagger if fit.evidence.task.multi_label else Model
 
 
 def _fair_rows(now: Snapshot, most: int) -> np.ndarray:
@@ -173,6 +184,7 @@ def _point(now: Snapshot, fit: Fit, kind: str) -> OperatingPoint:
 def _said(now: Snapshot) -> Said:
     state, texts = now.state, now.corpus.texts
     guiding = [known.rule for known in state.rules if known.in_use and not known.binds]
+    examples = [] if state.classes.task.multi_label else state.examples  # each names only one tag
     return Said(
         [known.rule for known in now.binding()],
         [
@@ -180,6 +192,7 @@ def _said(now: Snapshot) -> Said:
             for rule in guiding
             if can_bind(rule.condition) and not uses(rule.condition, "column")
         ],
-        {fingerprint(example.text): state.name(example) for example in state.examples}
+        {fingerprint(example.text): state.name(example) for example in examples}
         | {fingerprint(texts[doc]): state.name(label) for doc, label in state.by_people.items()},
+        {known.rule for known in state.rules if known.forbids},
     )

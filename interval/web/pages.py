@@ -43,6 +43,7 @@ def _frame() -> dict[str, Any]:
         "project_name": workspace().folder.name,
         "menu": allowed if workspace().has_project else [],
         "rule_columns": workspace().columns,
+        "tagged": workspace().multi_label,
         "upload_limit": limits.UPLOAD_BYTES,
     }
 

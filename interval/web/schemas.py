@@ -1,5 +1,7 @@
 """What requests and replies have in common. The library's own views are sent as they are."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict, Field
 
 from interval.project import ClassId
@@ -22,6 +24,21 @@ class WithClass(Body):
 
     @property
     def chosen(self) -> str | ClassId | None:
+        return self.label if self.class_id is None else ClassId(self.class_id)
+
+
+class WithLabel(Body):
+    """What a text has: a class or, in a project of tags, a list of them."""
+
+    label: str | list[str] | None = Field(None, description="A name, or a list of names.")
+    class_id: int | list[int] | None = Field(
+        None, description="The same by id: it outlasts a rename."
+    )
+
+    @property
+    def chosen(self) -> Any:
+        if isinstance(self.class_id, list):
+            return list(map(ClassId, self.class_id))
         return self.label if self.class_id is None else ClassId(self.class_id)
 
 

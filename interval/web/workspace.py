@@ -53,6 +53,12 @@ class Workspace:
         """Those that the model's rules read. A project need not train one to know."""
         return self._exported.columns if self.is_model else self.project.rules.columns
 
+    @property
+    def multi_label(self) -> bool:
+        if self.is_model:
+            return self._exported.task.multi_label
+        return self.has_project and self.project.multi_label
+
     def start(self) -> None:
         """Begin the work that the first request would otherwise wait for."""
         if self.is_model:

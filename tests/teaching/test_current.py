@@ -160,5 +160,6 @@ def test_german_texts_get_the_multilingual_models(tmp_path):
         project.session(4, rules=False).run(lambda query: gold[query.text])
         new = ["Ich habe zu viel bezahlt", "Wo bleibt meine Sendung?", "my parcel is late"]
         assert project.predict(new) == ["Rechnung", "Versand", "Versand"]
-        words = project.current.indexed().pool.bag("prompt", "topic")
+        pool = project.current.indexed().pool
+        words = pool.bag("prompt", next(iter(pool.prompt_states)))
         assert len(words) == len(gold) and any(word.isalpha() for word in words.names)

@@ -59,7 +59,8 @@ def test_added_texts_are_searchable_before_they_are_indexed(api, app, monkeypatc
     assert added.json == {"first_id": 61, "texts": 1}
     (found,) = api("GET", "texts?q=zebra")["items"]
     assert (found["text_id"], found["predicted"]) == (61, None)
-    assert "read so far" in api("GET", "downloads/labels", 409)["error"]["message"]
+    monkeypatch.undo()
+    assert "the zebra ate it," in api.send("GET", "downloads/labels?format=csv").text
 
 
 def test_rules_are_edited_switched_exported_and_imported(api):

@@ -46,7 +46,7 @@ class Doubts(Reply):
 def list_classes(query: Paging) -> Page[ClassRow]:
     """The classes, in the order in which they were added."""
     state = project().log.state()
-    labels = Counter(state.classes.of(label.class_id).id for label in state.labels.values())
+    labels = state.label_counts
     rules = Counter(known.class_id for known in state.rules if known.in_use)
     other = state.classes.catch_all
     rows = [

@@ -6,13 +6,13 @@ from interval.review.given import Answer, Disagreements, describe_answer
 from interval.web.access import Who, caller
 from interval.web.api.routes import Routes
 from interval.web.api.rules import Verdict
-from interval.web.schemas import ById, Paging, WithClass
+from interval.web.schemas import ById, Paging, WithLabel
 from interval.web.workspace import project
 
 routes = Routes("answers")
 
 
-class AnswerChange(WithClass):
+class AnswerChange(WithLabel):
     verdict: Verdict | None = None
 
 

@@ -27,7 +27,7 @@ class Text(Body):
 
 
 class Prediction(Reply):
-    label: str
+    label: str | list[str]
     confidence: float
     probabilities: dict[str, float]
     source: str  # what decided: a "label", a "rule" or the "model"

@@ -54,7 +54,7 @@ class Question(Reply):
     text: str | None
     session: SessionState
     classes_version: int  # changes whenever the classes do
-    likely: list[str] = []  # among many classes, the ones to list first; never in an audit
+    likely: list[str] = []  # among tags or many classes, those to list first; never in an audit
     rule: str | None = None
     condition: str | None = None
     label: str | None = None  # the class proposed for the rule

@@ -17,7 +17,7 @@ from interval.web.transfers import received, takes_file
 from interval.web.workspace import project
 
 routes = Routes("rules")
-Verdict = Literal["always", "usually", "no", "written"]
+Verdict = Literal["always", "usually", "no", "written", "never"]
 
 
 class NewRule(WithClass):

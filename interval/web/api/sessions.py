@@ -11,7 +11,7 @@ from interval.web.access import Who, caller
 from interval.web.api.questions import Question, SessionState, describe_query, describe_session
 from interval.web.api.routes import Routes
 from interval.web.api.rules import NewRule, permitted
-from interval.web.schemas import Body, ById, Paging, WithClass
+from interval.web.schemas import Body, ById, Paging, WithLabel
 from interval.web.workspace import project
 
 routes = Routes("sessions")
@@ -44,10 +44,10 @@ class Asked(Body):
     query_id: int
 
 
-class Given(Asked, WithClass):
+class Given(Asked, WithLabel):
     """The class is a text's, or another one for a rule."""
 
-    verdict: Literal["always", "usually", "no", "none"] | None = None
+    verdict: Literal["always", "usually", "no", "none", "never"] | None = None
     rule: str | None = Field(
         None, description="An alternative, the rule as edited, or as written for a group."
     )

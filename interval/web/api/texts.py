@@ -7,7 +7,7 @@ from pydantic import Field
 from interval.errors import IntervalError
 from interval.review.explorer import Explanation, Explorer, Found
 from interval.web.api.routes import Routes
-from interval.web.schemas import ById, Paging, WithClass
+from interval.web.schemas import ById, Paging, WithLabel
 from interval.web.workspace import project
 
 routes = Routes("texts")
@@ -38,7 +38,7 @@ def explain_text(path: ById) -> Explanation:
 
 
 @routes.on("put", "/texts/<int:id>/label")
-def label_text(path: ById, body: WithClass) -> None:
+def label_text(path: ById, body: WithLabel) -> None:
     """Label a text outside any budget. This settles it: no vote overturns it. Null removes it."""
     if not body.model_fields_set:
         raise IntervalError("Give 'label' or 'class_id', or null to remove the text's label.")

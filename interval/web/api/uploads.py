@@ -21,7 +21,8 @@ class Reading(Body):
     text_columns: list[str] | None = Field(
         default=None, description="Found if not given; may be several."
     )
-    label_column: str | None = None
+    label_column: str | list[str] | None = Field(default=None, description="Or one for each tag.")
+    blank_is_none: bool | None = Field(default=None, description="Whether a blank means no tag.")
     guess_column: str | None = Field(default=None, description="From another system; only hints.")
     header: bool | None = None
     encoding: str | None = None
@@ -37,7 +38,12 @@ class NewClass(Body):
     description: str = ""
 
 
+class Previewing(Reading):
+    multi_label: bool | None = Field(default=None, description="By default, as the labels are.")
+
+
 class Founding(Reading):
+    multi_label: bool = Field(default=False, description="A text has any number of the classes.")
     renamed: dict[str, str] = Field(
         default={}, description="The class for each label that calls it something else."
     )
@@ -63,6 +69,11 @@ class Upload(BaseModel):
     options: Reading = Reading()
 
 
+class TrialUpload(BaseModel):
+    file: FileStorage
+    options: Previewing = Previewing()
+
+
 class FirstUpload(BaseModel):
     file: FileStorage
     options: Founding = Founding()
@@ -83,11 +94,12 @@ class BatchRow(Reply):
 
 @routes.on("post", "/files/preview")
 @takes_file
-def preview_file(form: Upload) -> file_preview.FilePreview:
+def preview_file(form: TrialUpload) -> file_preview.FilePreview:
     """How a file would be read. Nothing is kept."""
     existing = project() if workspace().has_project else None
     with received(form.file) as (file, name):
-        return file_preview.preview_file(file, project=existing, **form.options.arguments(name))
+        options: Any = form.options.arguments(name) | {"multi_label": form.options.multi_label}
+        return file_preview.preview_file(file, project=existing, **options)
 
 
 @routes.on("post", "/classes/preview")
@@ -107,7 +119,7 @@ def create_project(form: FirstUpload) -> Added:
     classes = [(each.name, each.description) for each in how.classes or ()]
     with received(form.file) as (file, name):
         options = how.arguments(name) | how.model_dump(
-            include={"catch_all", "renamed"}, exclude_unset=True
+            include={"catch_all", "renamed", "multi_label"}, exclude_unset=True
         )
         Project.create(workspace().folder, file, classes or None, how.seed, **options).close()
     return Added(first_id=0, texts=len(project()))

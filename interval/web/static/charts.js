@@ -1,6 +1,6 @@
 // Small plots of shares, drawn as SVG and as bars.
 
-import { count, dress, h, named, number, percent, table } from "./dom.js";
+import { count, dress, h, isTagged, named, number, percent, table } from "./dom.js";
 
 const [WIDTH, HEIGHT, LEFT, BOTTOM] = [300, 170, 34, 32];
 const SVG = "http://www.w3.org/2000/svg";
@@ -47,7 +47,7 @@ export function accuracy(estimate) {
     " Rare classes were drawn more often, and count for less in the figure.";
   return h(
     "div",
-    h("p", h("span.big", percent(value)), ` accurate (95% interval: ${range(estimate)})`),
+    h("p", h("span.big", percent(value)), ` ${isTagged ? "get exactly their tags" : "accurate"} (95% interval: ${range(estimate)})`),
     h("p.muted", `Right on ${number(right)} of ${count(total, "random text")} new to it.`, weighed),
   );
 }

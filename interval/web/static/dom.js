@@ -2,6 +2,7 @@
 
 export const $ = (selector) => document.querySelector(selector);
 export const isOwner = "owner" in document.body.dataset;
+export const isTagged = "tagged" in document.body.dataset;
 
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
@@ -70,6 +71,10 @@ export function named(name) {
     name.split(/(?<=_)/).flatMap((part, at) => [at > 0 && h("wbr"), part]),
   );
 }
+
+/** A text's class, or its tags. */
+export const inWords = (label) => (Array.isArray(label) ? label.join(", ") || "no tag" : label);
+export const labelled = (label) => named(inWords(label));
 
 /** A user's text, from the API's runs of [text, marked]. */
 export function excerpt(segments, description = "p.text") {

@@ -2,7 +2,7 @@
 
 import { get, post } from "./api.js";
 import { button, chosenId, classSelect, covering, excerpt, field, fill, h } from "./dom.js";
-import { percent, select } from "./dom.js";
+import { isTagged, percent, select } from "./dom.js";
 import { dialog } from "./feedback.js";
 
 const PAUSE_MS = 150;
@@ -12,7 +12,8 @@ const JOINTS = [
 ];
 const SYNTAX = 'For example: (ngram("refund") or ngram("invoice")) and not starts("thanks")';
 export const GUIDES = "An exported model cannot check this kind of rule, so it only guides.";
-const BINDS = "Always: every text that matches gets this class";
+const BINDS = `Always: every text that matches gets this ${isTagged ? "tag" : "class"}`;
+const FORBIDS = "Never: no text that matches gets this tag";
 export const NO_MATCH = "No text matches this rule, so it would teach nothing. Change its words.";
 const LATER = "Keep it all the same, for texts to come";
 export const matchesNone = (draft) => !draft.coverage && !draft.estimated;
@@ -88,10 +89,10 @@ class Editor {
     const changed = () => this.changed();
     this.fields = h("div.stack.tight");
     this.source = h("textarea.code", { rows: 3, spellcheck: "false", oninput: changed });
-    this.label = classes && classSelect(classes, "", { onchange: changed }, "Choose a class…");
+    this.label = classes && classSelect(classes, "", { onchange: changed }, isTagged ? "Choose a tag…" : "Choose a class…");
     this.status = h("p.muted.small", { role: "status" });
     this.matches = h("div");
-    const form = h("div.editor.stack.tight", this.fields, classes && field("are", this.label));
+    const form = h("div.editor.stack.tight", this.fields, classes && field(isTagged ? "get the tag" : "are", this.label));
     this.element = h("div.stack.tight", form, this.status, this.matches);
   }
 
@@ -238,11 +239,13 @@ export async function ruleEditor(options) {
 }
 
 /** The editor in a dialog. `save` gets the rule, its class's id and the seconds that it took. With
- * `mayBind`, the dialog offers to make it bind, and `save` also gets the verdict. With
+ * `mayBind`, the dialog offers to make it bind or forbid a tag, and `save` also gets the verdict. With
  * `mayKeep`, she can insist on one that matches nothing. */
 export async function editRule(title, options, save, confirm = "Save the rule") {
   const always = h("input", { type: "checkbox" });
   const [offer, guides] = [h("label.check", always, BINDS), h("p.muted.small", GUIDES)];
+  const never = h("input", { type: "checkbox", onchange: () => (always.checked = false) });
+  always.addEventListener("change", () => (never.checked = false));
   const later = h("input", { type: "checkbox" });
   const keep = h("label.check", later, LATER);
   const mayMatchNone = () => later.checked || !options.classes; // a search may find nothing
@@ -256,10 +259,10 @@ export async function editRule(title, options, save, confirm = "Save the rule") 
   const opened = performance.now();
   const submit = async () => {
     const { condition, class_id, can_bind } = await editor.finished();
-    const verdict = always.checked && can_bind ? { verdict: "always" } : {};
-    await save({ rule: condition, class_id, seconds: secondsSince(opened), ...verdict });
+    const verdict = never.checked ? "never" : always.checked && can_bind && "always";
+    await save({ rule: condition, class_id, seconds: secondsSince(opened), ...(verdict && { verdict }) });
   };
-  if (options.mayBind) editor.status.before(offer, guides);
+  if (options.mayBind) editor.status.before(offer, guides, isTagged ? h("label.check", never, FORBIDS) : "");
   editor.status.after(keep);
   dialog(title, editor.element, { confirm, submit });
   if (options.words) editor.label.focus();

@@ -22,6 +22,7 @@ export function listenForKeys(bindings, checkbox) {
       // The type-ahead takes every letter, which leaves the arrows, while it is empty.
       if (target.getAttribute("role") !== "combobox" || target.value || key.length === 1) return;
     }
+    if (key === "Enter" && target.matches("button, a, summary, input")) return;
     // By position too: some layouts have their digits behind Shift.
     const digit = /^Digit(\d)$/.exec(event.code)?.[1];
     const run = bindings()[key.toLowerCase()] ?? bindings()[digit];

@@ -1,6 +1,6 @@
 // The budget left, and the last answer.
 
-import { $, count, fill, h, named, number, plain } from "./dom.js";
+import { $, count, fill, h, labelled, number, plain } from "./dom.js";
 
 let [ticking, deadline] = [null, Infinity];
 
@@ -14,7 +14,7 @@ function clock(seconds) {
 function lastAnswer({ kind, label, verdict, excerpt, sentence }) {
   const given = { skip: "Skipped", none: "No phrase", rule: verdict }[kind] ?? label ?? "No label";
   const about = h("bdi", plain(excerpt ?? sentence ?? []));
-  return ["Last: ", h("strong", named(given)), " · ", about];
+  return ["Last: ", h("strong", labelled(given)), " · ", about];
 }
 
 export function showMeter(session) {

@@ -2,7 +2,7 @@
 
 import { get, getClasses, send } from "./api.js";
 import { sharePlot } from "./charts.js";
-import { $, chosenId, classSelect, field, fill, h, named, percent, select } from "./dom.js";
+import { $, chosenId, classSelect, field, fill, h, isTagged, named, percent, select } from "./dom.js";
 import { action, notify } from "./feedback.js";
 
 function inWords(share) {
@@ -36,7 +36,7 @@ function catching({ label, catching: steps, chosen }) {
   return choice({
     title: "How many to catch",
     axis: "Caught",
-    none: "Just take the likeliest class",
+    none: isTagged ? "Use its usual threshold" : "Just take the likeliest class",
     words: (level) => `Catch ${inWords(level)}`,
     outcome: ({ flagged, precision }) => [
       `About ${percent(flagged)} of all texts would get `,
@@ -84,7 +84,7 @@ export async function showOperatingPoint(classId = null, below = undefined) {
   });
   const columns = h(
     "div.plots",
-    h("div.stack.tight", field("A class that must not be missed", which), first.parts),
+    h("div.stack.tight", field(`A ${isTagged ? "tag" : "class"} that must not be missed`, which), first.parts),
     h("div.stack.tight", second.parts),
   );
   const partial = offered.partial && h("p.muted.small", "They rest on the texts read so far.");

@@ -13,7 +13,7 @@ const fold = (text) =>
 
 const joined = (text) => fold(text).replaceAll(" ", ""); // "topup" finds top_up
 
-function wording({ name, description }) {
+export function wording({ name, description }) {
   const adds = description && fold(description) !== fold(name);
   return h("span", named(name), adds && h("small", { dir: "auto" }, description));
 }
@@ -34,7 +34,7 @@ function buttons(classes, choose) {
 }
 
 /** The classes that have every typed word: an exact name first, then by how the words fit. */
-function matching(classes, typed) {
+export function matching(classes, typed) {
   const words = fold(typed).split(" ");
   const rank = ({ name, description }) => {
     if (name === typed.trim() || joined(name) === joined(typed)) return 0;

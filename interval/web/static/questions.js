@@ -1,20 +1,24 @@
 // The three kinds of question. Each gives its `content`, its `keys`, the words to `say` to a
 // screen reader and, if it is answered by typing, its `input`.
 
-import { h } from "./dom.js";
+import { h, isTagged } from "./dom.js";
 import { editRule } from "./editor.js";
 import { action } from "./feedback.js";
 import { groupWorkbench } from "./group.js";
 import { classPicker } from "./picker.js";
 import { ruleQuestion as rule } from "./rule-question.js";
 import { selectionOffer } from "./selection.js";
+import { tagPicker } from "./tags.js";
 
 function instance(query, { classes, answer, write }) {
-  const heading = "Which class is this text?";
+  const heading = isTagged ? "Which tags does this text have?" : "Which class is this text?";
   const text = h("blockquote.text.asked", { dir: "auto", tabindex: 0 }, query.text);
   const cell = ([name, value]) => h("span", h("bdi", name), ": ", h("strong", h("bdi", value)));
   const cells = Object.entries(query.cells).map(cell);
-  const picker = classPicker(classes, query.likely, (class_id) => answer({ class_id }));
+  const confirm = (class_id) => answer({ class_id });
+  const picker = isTagged
+    ? tagPicker(classes, query.likely, { confirm })
+    : classPicker(classes, query.likely, confirm);
   const makeRule = (words) => action(() => editRule("Make a rule", { classes, words }, write))();
   const offer = query.session.rules && selectionOffer(text, makeRule, "R");
   return {

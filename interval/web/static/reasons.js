@@ -1,11 +1,11 @@
 // Why a text got its class: for Explore's "Why?" and the box for trying a text.
 
 import { shareBars } from "./charts.js";
-import { h, sentence } from "./dom.js";
+import { h, isTagged, sentence } from "./dom.js";
 
 const DECIDED = {
   label: "This text was labelled so, and a label beats every rule.",
-  rule: "A rule that binds decided.",
+  rule: isTagged ? "A rule that binds decided its own tag." : "A rule that binds decided.",
 };
 
 export const part = (title, ...content) => h("div.stack.tight", h("h3", title), content);
@@ -19,7 +19,8 @@ function rule({ sentence: runs, binds, overruled }) {
 export function reasons(source, { words, likeliest, rules }) {
   const weighty = words.map(([word]) => h("span.tag", h("bdi", word)));
   return [
-    source === "model" ? part("The model’s view", shareBars(likeliest)) : h("p", DECIDED[source]),
+    source !== "model" && h("p", DECIDED[source]),
+    (source === "model" || (isTagged && source === "rule")) && part("The model’s view", shareBars(likeliest)),
     words.length > 0 && part("Words that weighed most", h("p.meta", weighty)),
     rules.length > 0 && part("Rules that match it", h("ul.examples.checked", rules.map(rule))),
   ];

@@ -1,16 +1,17 @@
 // A question about a rule. With alternatives it asks why: which phrase decided the text's class?
 
 import { post } from "./api.js";
-import { button, chosenId, classSelect, covering, fill, h, key, named } from "./dom.js";
+import { button, chosenId, classSelect, covering, fill, h, isTagged, key, named } from "./dom.js";
 import { plain, sentence } from "./dom.js";
 import { examples, GUIDES, matchesNone, NO_MATCH, ruleEditor } from "./editor.js";
 import { action } from "./feedback.js";
 import { choice } from "./picker.js";
 import { selectionOffer } from "./selection.js";
 
+const NOUN = isTagged ? "tag" : "class";
 const USUALLY = ["Y", "usually", "Usually", "3 in 4 or more"];
 const NO = ["N", "no", "No", "less often"];
-const BINDING = ["A", "always", "Always", "every match gets the class"];
+const BINDING = ["A", "always", "Always", `every match gets the ${NOUN}`];
 const GUIDING = ["A", "always", "Nearly always", "it guides the model"];
 
 /** The text with each offer's evidence marked, and that of the `chosen` one stressed. */
@@ -64,7 +65,7 @@ export function ruleQuestion(query, { classes, answer, refocus }) {
   const [said, evidence] = [h("div"), h("div.stack.tight")];
   const verdicts = h("div.choices.verdicts", { role: "group", "aria-label": "Verdict" });
   const label = classSelect(classes, query.label, { onchange: () => describe(shown) });
-  const adjust = h("div.heading.adjust", h("label", "Change the class", label, key("C")));
+  const adjust = h("div.heading.adjust", h("label", `Change the ${NOUN}`, label, key("C")));
 
   const judge = (verdict) =>
     action(async () => {
@@ -138,7 +139,7 @@ export function ruleQuestion(query, { classes, answer, refocus }) {
   };
   adjust.append(button(".quiet", ["Edit the rule", key("E")], edit));
   show(query, first);
-  const heading = asksWhy ? ["What makes this text ", named(query.label), "?"] : ["Does this rule hold?"];
+  const heading = asksWhy ? [isTagged ? "What gives this text the tag " : "What makes this text ", named(query.label), "?"] : ["Does this rule hold?"];
   const title = h("h2", heading);
   const keys = { a: judge("always"), y: judge("usually"), n: judge("no"), e: edit, escape: cancel };
   return {

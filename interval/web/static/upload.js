@@ -4,6 +4,12 @@ import { upload } from "./api.js";
 import { $, count, field, fill, h, select, waiting } from "./dom.js";
 
 const PROMPT = "Choose a file, or drop it here";
+const EACH = "\n"; // in place of a column's name, which is never that
+const BLANKS = [
+  ["", "Work it out"],
+  ["true", "The text has no tag"],
+  ["false", "Not labelled yet"],
+];
 
 function sample({ columns, sample: rows, text_columns: chosen }) {
   const cell = (tag, text, at) =>
@@ -24,7 +30,7 @@ function sample({ columns, sample: rows, text_columns: chosen }) {
 /** Runs the upload macro. `changed` gets each preview, or null while there is no usable one. */
 export function fileChooser(changed) {
   const [input, shown] = [$("#file"), $("#file-preview")];
-  let [columns, asked] = [{}, 0];
+  let [columns, asked, tagged] = [{}, 0, null];
 
   const options = () => ({
     ...columns,
@@ -48,16 +54,32 @@ export function fileChooser(changed) {
       return h("label.check", box, h("bdi", name));
     };
     const names = [["", "None"], ...preview.columns.map((name) => [name, name])];
-    const optional = (kind, words) => {
+    const flags = preview.flag_columns.filter((name) => !preview.text_columns.includes(name));
+    const optional = (kind, words, more = []) => {
       const onchange = ({ target }) => {
-        columns[`${kind}_column`] = target.value || null;
+        columns[`${kind}_column`] = target.value === EACH ? flags : target.value || null;
         read();
       };
-      const control = { id: `${kind}-column`, onchange };
-      return field(words, select(names, columns[`${kind}_column`], control));
+      const [control, value] = [{ id: `${kind}-column`, onchange }, columns[`${kind}_column`]];
+      return field(words, select([...names, ...more], Array.isArray(value) ? EACH : value, control));
+    };
+    const flag = (name, at) => {
+      const onchange = () => {
+        columns.label_column = flags.filter((_, place) => $(`#flag-${place}`).checked);
+        read();
+      };
+      const checked = columns.label_column.includes(name);
+      const disabled = checked && columns.label_column.length <= 2;
+      return h("label.check", h("input", { id: `flag-${at}`, type: "checkbox", checked, disabled, onchange }), h("bdi", name));
+    };
+    const blanks = ({ target }) => {
+      columns.blank_is_none = JSON.parse(target.value || "null");
+      read();
     };
     const known = [
-      optional("label", "Labels that you already have"),
+      optional("label", "Labels that you already have", flags.length > 1 ? [[EACH, "A column for each tag"]] : []),
+      preview.blanks &&
+        field("A blank cell means", select(BLANKS, String(columns.blank_is_none ?? ""), { id: "blanks", onchange: blanks })),
       optional("guess", "Guesses from another system"),
     ];
     const legend = h("legend", "Which column holds the texts? Tick several to join them.");
@@ -67,6 +89,8 @@ export function fileChooser(changed) {
       sample(preview),
       h("fieldset", legend, h("div.row.ticks", preview.columns.map(tick))),
       preview.columns.length > 1 && h("div.row", known),
+      Array.isArray(columns.label_column) &&
+        h("fieldset", h("legend", "Which columns are tags?"), h("div.row.ticks", flags.map(flag))),
       preview.notes.map((note) => h("p.banner.warn.small", note)),
     );
   }
@@ -100,7 +124,7 @@ export function fileChooser(changed) {
     if (!file) return;
     try {
       if (file.size > $("#upload").dataset.limit) throw new Error("This file is too large.");
-      const preview = await upload("files/preview", file, options());
+      const preview = await upload("files/preview", file, { ...options(), multi_label: tagged });
       if (turn !== asked) return;
       draw(preview);
       document.getElementById(focused)?.focus();
@@ -119,6 +143,10 @@ export function fileChooser(changed) {
   if (input.files.length) read(true); // chosen before this script ran
   return {
     send: (path, more) => upload(path, input.files[0], { ...options(), ...more }),
+    readAsTags(chosen) {
+      tagged = chosen;
+      read();
+    },
     clear() {
       input.value = "";
       startOver();

@@ -1,11 +1,12 @@
 // The history of answers and, for the owner, disagreements and doubted labels.
 
 import { get, getClasses, send } from "../api.js";
-import { $, button, chosenId, classSelect, count, excerpt, fill, h, isOwner } from "../dom.js";
-import { named, number, percent, select, sentence, when } from "../dom.js";
+import { $, button, classSelect, count, excerpt, fill, h, isOwner } from "../dom.js";
+import { inWords, isTagged, labelled, number, percent, select, sentence, when } from "../dom.js";
 import { action, notify, saving } from "../feedback.js";
 import { listing } from "../listing.js";
 import { forget } from "../outbox.js";
+import { asValue, chosenLabel, labelControl } from "../tags.js";
 
 const KINDS = {
   label: "Label",
@@ -19,6 +20,7 @@ const VERDICTS = [
   ["always", "Always"],
   ["usually", "Usually"],
   ["no", "No"],
+  ...(isTagged ? [["never", "Never"]] : []),
 ];
 let classes = await getClasses();
 const lists = [];
@@ -38,8 +40,8 @@ const origin = (given) => [
 
 function answer(given) {
   const change = (name) =>
-    saving(given[name] ?? "", async (value, control) => {
-      const changes = name === "label" ? { class_id: chosenId(control) } : { [name]: value };
+    saving(asValue(given[name]), async (value, control) => {
+      const changes = name === "label" ? { class_id: chosenLabel(control) } : { [name]: value };
       // A changed answer has a new id, which the next change must use.
       given = await send("PATCH", `answers/${given.id}`, changes);
       if (given.sentence) said.replaceChildren(sentence(given.sentence));
@@ -61,7 +63,9 @@ function answer(given) {
     "div.row",
     given.verdict && select(verdicts, given.verdict, verdict),
     !["skip", "none"].includes(given.kind) &&
-      classSelect(classes, given.label, label, !given.label && "No label"),
+      (["rule", "example"].includes(given.kind)
+        ? classSelect(classes, given.label, label)
+        : labelControl(classes, given.label, { ...label, about: given }, !given.label && "No label")),
     button(".quiet", "Take back", takeBack),
   );
   return h("li.item", h("div", said, about), controls);
@@ -70,17 +74,17 @@ function answer(given) {
 function settle(text, { label, class_id }, words) {
   const give = action(async () => {
     await send("PUT", `texts/${text.text_id}/label`, { class_id });
-    notify(`Labelled ${label}.`);
+    notify(`Labelled ${inWords(label)}.`);
     await reload();
   });
-  return button("", h("span", words, named(label)), give);
+  return button("", h("span", words, labelled(label)), give);
 }
 
 function disagreement(text) {
-  const vote = (given) => h("span", who(given), ": ", h("strong", named(given.label)));
-  const labels = [...new Map(text.votes.map((given) => [given.class_id, given])).values()];
+  const vote = (given) => h("span", who(given), ": ", h("strong", labelled(given.label)));
+  const labels = [...new Map(text.votes.map((given) => [String(given.class_id), given])).values()];
   const other = saving("", async (_, control) => {
-    await send("PUT", `texts/${text.text_id}/label`, { class_id: chosenId(control) });
+    await send("PUT", `texts/${text.text_id}/label`, { class_id: chosenLabel(control) });
     await reload();
   });
   const control = { "aria-label": "Settle on another class", onchange: other };
@@ -90,7 +94,8 @@ function disagreement(text) {
     h(
       "div.row",
       labels.map((label) => settle(text, label, "Settle on ")),
-      classes.length > labels.length && classSelect(classes, "", control, "Another class…"),
+      (isTagged || classes.length > labels.length) &&
+        labelControl(classes, null, { ...control, about: text }, isTagged ? "Other tags…" : "Another class…"),
     ),
   );
 }
@@ -98,8 +103,8 @@ function disagreement(text) {
 function doubt(text) {
   const about = h(
     "p.meta",
-    h("span", h("bdi", text.expert), ": ", h("strong", named(text.label))),
-    h("span", "the model: ", h("strong", named(text.suggested)), `, ${percent(text.confidence)}`),
+    h("span", h("bdi", text.expert), ": ", h("strong", labelled(text.label))),
+    h("span", "the model: ", h("strong", labelled(text.suggested)), `, ${percent(text.confidence)}`),
   );
   const suggested = { label: text.suggested, class_id: text.suggested_id };
   const choices = [settle(text, text, "Keep "), settle(text, suggested, "Change to ")];

@@ -1,7 +1,7 @@
 // Adding, renaming and merging classes, and adding texts.
 
 import { address, get, getClasses, post, send } from "../api.js";
-import { $, button, chosenId, classSelect, count, field, h, named } from "../dom.js";
+import { $, button, chosenId, classSelect, count, field, h, isTagged, named } from "../dom.js";
 import { showDoubts } from "../doubts.js";
 import { action, complain, dialog, notify, saving } from "../feedback.js";
 import { listing } from "../listing.js";
@@ -48,6 +48,7 @@ function findExamples({ id, name }) {
 }
 
 async function showCatchAll() {
+  if (isTagged) return;
   const classes = await getClasses();
   const chosen = classes.find((each) => each.catch_all)?.name ?? "";
   const save = (_, control) => send("PUT", "classes/catch-all", { class_id: chosenId(control) });

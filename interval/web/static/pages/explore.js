@@ -1,12 +1,13 @@
 // Searching and filtering the texts, labelling them from the list, and asking why.
 
 import { address, get, getClasses, send } from "../api.js";
-import { $, button, chosenId, classSelect, count, excerpt, fill, h } from "../dom.js";
-import { named, number, percent, STILL_LEARNING } from "../dom.js";
+import { $, button, count, excerpt, fill, h } from "../dom.js";
+import { inWords, labelled, number, percent, STILL_LEARNING } from "../dom.js";
 import { editRule } from "../editor.js";
 import { action, dialog, saving } from "../feedback.js";
 import { listing } from "../listing.js";
 import { part, reasons } from "../reasons.js";
+import { asValue, chosenLabel, labelControl } from "../tags.js";
 
 const PAUSE_MS = 150;
 const AGAIN_MS = 1000;
@@ -48,7 +49,7 @@ function narrow(changes, remember = "pushState") {
 }
 
 function explanation(why) {
-  const neighbour = (text) => h("li", excerpt(text.excerpt), h("span.tag.good", named(text.label)));
+  const neighbour = (text) => h("li", excerpt(text.excerpt), h("span.tag.good", labelled(text.label)));
   const region = { tabindex: 0, role: "region", "aria-label": "The whole text" };
   const nearest = why.nearest.length > 0 && h("ul.examples", why.nearest.map(neighbour));
   return [
@@ -60,7 +61,7 @@ function explanation(why) {
 }
 
 async function explain(textId) {
-  const title = (why) => `Why “${why.predicted}”?`;
+  const title = (why) => `Why “${inWords(why.predicted)}”?`;
   const content = h("div.stack");
   const first = await get(`texts/${textId}`);
   const box = dialog(title(first), content);
@@ -77,13 +78,13 @@ async function explain(textId) {
 function item(text) {
   const id = text.text_id;
   const label = async (_, control) => {
-    await send("PUT", `texts/${id}/label`, { class_id: chosenId(control) });
+    await send("PUT", `texts/${id}/label`, { class_id: chosenLabel(control) });
     fill($("#learning"), STILL_LEARNING);
     load(undefined, true);
   };
   const control = {
     "aria-label": `Label of text ${id}`,
-    onchange: saving(text.label ?? "", label),
+    onchange: saving(asValue(text.label), label),
   };
   const similar = () => {
     narrow({ q: "", rule: "", like: "", similar_to: id });
@@ -94,14 +95,14 @@ function item(text) {
   const about = h(
     "p.meta",
     text.predicted &&
-      h("span.tag", `${text.decided_by}: `, named(text.predicted), sure),
+      h("span.tag", `${text.decided_by}: `, labelled(text.predicted), sure),
     h("span", `text ${id}`),
     text.repeats > 1 && h("span", `in ${count(text.repeats, "row")}`),
     SOURCES[text.source] && h("span", SOURCES[text.source]),
   );
   const controls = h(
     "div.row",
-    classSelect(classes, text.label, control, "No label"),
+    labelControl(classes, text.label, { ...control, about: text }, "No label"),
     button(
       ".quiet",
       "Why?",

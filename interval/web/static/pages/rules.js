@@ -2,12 +2,13 @@
 
 import { address, download, get, getClasses, post, send, upload } from "../api.js";
 import { range } from "../charts.js";
-import { $, button, count, covering, h, number, percent, select, sentence } from "../dom.js";
+import { $, button, count, covering, h, isTagged, number, percent, select, sentence } from "../dom.js";
 import { editRule, GUIDES, savedWords } from "../editor.js";
 import { action, dialog, notify, saving } from "../feedback.js";
 import { listing } from "../listing.js";
 
 const VERDICTS = { always: "Always", usually: "Usually", no: "Rejected", written: "Written" };
+if (isTagged) VERDICTS.never = "Never";
 
 function overruled({ overruled: all, outranked, binds, stale }) {
   const rivals = binds ? "a narrower rule" : "a rule that binds";
@@ -65,7 +66,7 @@ function item(rule) {
   const onchange = saving(rule.enabled, (enabled) => change({ enabled }));
   const box = h("input", { type: "checkbox", checked: rule.enabled, onchange });
   const against = `${rule.labelled - rule.agreeing} of its ${rule.labelled} labelled matches`;
-  const warning = `The labels contradict this rule: ${against} have another class.`;
+  const warning = `The labels contradict this rule: ${against} say otherwise.`;
   const about = h(
     "p.meta",
     !rule.enabled && h("span.tag", "Off"),
@@ -86,7 +87,7 @@ function item(rule) {
     "li.stack.tight",
     h("div.item", h("div", sentence(rule.sentence), about), controls),
     figures(rule),
-    rule.verdict === "always" && !rule.can_bind && h("p.muted.small", GUIDES),
+    ["always", "never"].includes(rule.verdict) && !rule.can_bind && h("p.muted.small", GUIDES),
     rule.contradicted && h("p.banner.warn.small", `${warning} Narrow it, or switch it off.`),
   );
 }

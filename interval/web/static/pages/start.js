@@ -91,8 +91,11 @@ function paste() {
   dialog("Paste a list of classes", field(label, box), { confirm: "Add them", submit });
 }
 
+const kind = $("#start").elements.kind;
 const file = fileChooser((preview) => {
   $("#rest").hidden = !preview;
+  if (preview) kind.value = preview.multi_label ? "tags" : "one";
+  $("#one-class").hidden = kind.value === "tags";
   if (!preview || String(preview.classes) === String(fromLabels)) return;
   // Another label column replaces the classes that the last one brought, but none that was typed.
   const kept = typedRows().filter((each) => each.description || !fromLabels.includes(each.name));
@@ -105,16 +108,18 @@ async function start() {
   if ($("#rest").hidden) return;
   const classes = typedClasses();
   if (classes.length < 2) throw new Error("Name at least two classes.");
-  const choice = chosenRow === undefined ? {} : { catch_all: catchAll.value || null };
+  const multi_label = kind.value === "tags";
+  const choice = multi_label || chosenRow === undefined ? {} : { catch_all: catchAll.value || null };
   const fromFile = typedRows().filter(({ label }) => label);
   const renamed = Object.fromEntries(fromFile.map(({ label, name }) => [label, name]));
-  await file.send("project", { classes, renamed, ...choice });
+  await file.send("project", { classes, renamed, multi_label, ...choice });
   // The project exists now. Should this fail, the next page asks for a budget itself.
   await post("sessions", budgetOf($("#start"))).catch(() => null);
   location.reload();
 }
 
 showClasses([]);
+$("#kind").addEventListener("change", () => file.readAsTags(kind.value === "tags"));
 rows.addEventListener("input", showCatchAll);
 $("#start").addEventListener("keydown", moveOn);
 $("#add-class").addEventListener("click", () => addRow().firstChild.focus());
