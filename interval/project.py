@@ -243,7 +243,7 @@ class Project:
 
     def merge_classes(self, name: Name, into: Name) -> None:
         with self.log.writing() as (state, said):
-            said.append(choices.merging(state, name, into))
+            said += choices.merging(state, name, into)
 
     def set_catch_all(self, name: Name | None) -> None:
         """Say which class is for anything else, or that none is."""

@@ -34,7 +34,7 @@ def features(tmp_path_factory):
     return folder / "cache"
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "python.md", "scale.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "python.md", "scale.md", "tags.md"])
 def test_the_examples_run(page, features, tmp_path):
     shutil.copytree(ROOT / "data", tmp_path / "data")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
@@ -46,7 +46,7 @@ def test_the_examples_run(page, features, tmp_path):
                 shutil.copytree(features, tmp_path / "tickets" / "cache")
     python = "\n".join(code for language, code in blocks(page) if language == "python")
     subprocess.run([sys.executable, "-c", python], **options)
-    assert interval.load(tmp_path / "model").predict(["I was charged twice"]) == ["billing"]
+    assert "billing" in interval.load(tmp_path / "model").predict(["I was charged twice"])[0]
 
 
 def test_the_example_rules_parse():

@@ -62,10 +62,10 @@ def _f32(value: Any) -> Any:
 
 def _bf16(value: np.ndarray) -> Any:
     """Rounded here, since OpenVINO would keep the full weights beside its rounded ones."""
-    bits = value.view(np.uint32)
-    halves = (bits + 0x7FFF + (bits >> 16 & 1) >> 16).astype(np.uint16)
     tensor = ov.Tensor(ov.Type.bf16, value.shape)
-    tensor.data.view(np.uint16)[...] = halves
+    np.right_shift(
+        value.view(np.uint32) + 0x8000, 16, tensor.data.view(np.uint16), casting="unsafe"
+    )
     return op.constant(tensor)
 
 

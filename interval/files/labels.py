@@ -1,6 +1,5 @@
 """What a label column says: the classes in each cell, and whether a person gave them."""
 
-import ast
 import json
 import re
 from collections import defaultdict
@@ -18,6 +17,7 @@ from interval.text.folding import spelling
 _SOURCES = {*GUESSED, "expert", "imported", "audit", "label", "empty", ""}
 _FLAGS = dict.fromkeys(["1", "true", "yes", "y", "x", "✓"], True)
 _FLAGS |= dict.fromkeys(["0", "false", "no", "n", ""], False)
+_PRINTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?P<word>True|False|None)""")
 # What stands between classes. A sentence has "; " and ", " too, and "C#" is one name.
 _JOINTS = [re.compile(joint) for joint in (r"\|", r"(?<=[^\s#])#(?=[^\s#])", ";", ",")]
 
@@ -46,14 +46,25 @@ def rejected_classes(table: Table, column: str) -> list[str]:
     return [label if answer == "reject" else "" for answer, label in pairs]
 
 
+def _as_json(printed: str) -> str:
+    """A list, set or dict of names, from the way that Python or NumPy prints it."""
+
+    def token(found: re.Match[str]) -> str:
+        if found["word"]:
+            return {"None": "null"}.get(found[0], found[0].lower())
+        return json.dumps(re.sub(r"\\(.)", r"\1", found[0][1:-1]))
+
+    bare = _PRINTED.sub("", printed)
+    written = _PRINTED.sub(token, printed if ":" in bare else f"[{printed[1:-1]}]")
+    return written if "," in bare else re.sub(r'"\s+"', '", "', written)
+
+
 def _listed(cell: Any) -> list[str]:
     """The items of a list, also of one that was written out as JSON or by Python."""
     if isinstance(cell, str) and cell[:1] + cell[-1:] in ("[]", "{}") and len(cell) < 10_000:
-        for read in (json.loads, ast.literal_eval):
-            # NumPy prints a list without commas, and Python would join such strings into one.
-            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                found = read(cell if read is json.loads else re.sub(r"'\s+'", "', '", cell))
-                return _listed(sorted(found) if isinstance(found, set) else plain(found))
+        for written in (cell, _as_json(cell)):
+            with suppress(ValueError, RecursionError):
+                return _listed(plain(json.loads(written)))
     if isinstance(cell, dict):
         cell = choices(cell) or cell.get("name") or [name for name, on in cell.items() if on == 1]
     if isinstance(cell, list):

@@ -1,5 +1,6 @@
 """Checking what the owner says outside any session, and turning it into events."""
 
+from collections import Counter
 from numbers import Real
 from typing import Any
 
@@ -7,19 +8,23 @@ from interval import limits
 from interval.errors import IntervalError, quote
 from interval.features.encoder import READ_CHARACTERS
 from interval.history.classes import checked_line
-from interval.history.events import Event, Exemplified, Merged, PointChosen, Undone
+from interval.history.events import OWNER, Event, Exemplified, Merged, PointChosen, Undone
 from interval.history.state import State
 from interval.text.markup import visible
 
 
-def merging(state: State, name: object, into: object) -> Merged:
+def merging(state: State, name: object, into: object) -> list[Event]:
+    """A rule that forbids one of two tags must not come to forbid the other, so it goes off."""
     gone, kept = state.classes.named(name, merged=False), state.classes.named(into)
     if gone == kept or len(state.classes) <= 2:
         raise IntervalError(
             f"Cannot merge {quote(gone.name)} into {quote(kept.name)}. Choose two "
             "different classes, and keep at least two."
         )
-    return Merged(class_id=gone.id, into=kept.id)
+    forbidding = [k for k in state.rules if k.forbids and k.class_id in (gone.id, kept.id)]
+    of_both = Counter(known.rule.condition.key for known in forbidding)
+    off = [k.switching(False, OWNER) for k in forbidding if of_both[k.rule.condition.key] < 2]
+    return [*off, Merged(class_id=gone.id, into=kept.id)]
 
 
 def exemplifying(state: State, text: str, label: object, expert: str) -> list[Event]:

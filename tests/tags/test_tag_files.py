@@ -3,12 +3,14 @@
 import json
 import warnings
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from interval import IntervalError, Project
 from interval.corpus.labels import read_labels
+from interval.files.labels import items
 from interval.review.file_preview import preview_file
 
 SMALL = {"prompt_model": None, "pipeline": None, "language": "en", "topic_encoder": None}
@@ -98,3 +100,9 @@ def test_labels_come_back_and_guesses_never_as_labels(tag_project, tagged, tmp_p
     with Project.create(tmp_path / "again", file, tagged.classes, **options) as again:
         # doccano writes "no tag" just as it does "not labelled".
         assert again.labels == {r: t for r, t in given.items() if t or tool != "doccano"}
+
+
+@given(st.lists(st.text("ab '\",:", min_size=1).map(lambda name: f"x{name}x"), min_size=1))
+def test_lists_as_python_and_numpy_print_them(names):
+    printed = [repr(names), repr(set(names)), str(np.array(names)), repr({"choices": names})]
+    assert {frozenset(row) for row in items(printed, names.__contains__)} == {frozenset(names)}

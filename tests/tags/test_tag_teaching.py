@@ -95,7 +95,9 @@ def test_a_merge_joins_tags_and_settles_a_disagreement(tag_project):
         session.answer(query := session.next(), tags)
     (split,) = review.disagreements(tag_project).items
     assert [vote.label for vote in split.votes] == [["billing", "outage"], ["outage"]]
+    tag_project.add_rule('ngram("down") -> not billing')
     tag_project.merge_classes("billing", "outage")
+    assert tag_project.predict(["the server is down"]) == [["outage"]]
     assert tag_project.labels == {query.text_id: ["outage"]}
     assert not review.disagreements(tag_project).items
     assert tag_project.predict([query.text]) == [["outage"]]
