@@ -84,7 +84,8 @@ def measured(arguments: list[str]) -> tuple[float, float]:
 @cache
 def base() -> dict[str, tuple[str, int]]:
     """The texts of seven data sets, each with its set's name and its place in that set's pool."""
-    return {text: (name, doc) for name in _MIXED for doc, text in enumerate(_docs(name))}
+    found = {text: (name, doc) for name in _MIXED for doc, text in enumerate(_docs(name))}
+    return {text: own for text, own in found.items() if visible(text) == text}
 
 
 def _docs(name: str) -> list[str]:

@@ -44,16 +44,18 @@ class Server:
             content = reply.read()
         return json.loads(content) if content[:1] == b"{" else content
 
-    def teach(self, names: list[str], answers: int) -> dict[str, list[float]]:
-        """Seconds from each answer to the next question, with a preview and a search between."""
+    def teach(self, names: list[str], answers: int, busy: bool = True) -> dict[str, list[float]]:
+        """Seconds from each answer to the next question. If `busy`, with a preview and a search
+        between, which keeps the student training."""
         session = f"/api/sessions/{self('/api/sessions', {'budget': 1000})['id']}"
         query, times = self(f"{session}/next"), defaultdict(list)
         for turn in range(answers):
             time.sleep(THINKING)
             word = (re.findall("[a-z]{4,}", query["text"] or "") or ["with"])[0]
             preview = partial(self, "/api/rules/preview", {"rule": f'ngram("{word}")'})
-            times["preview"].append(seconds(preview))
-            times["search"].append(seconds(partial(self, f"/api/texts?q={word}")))
+            if busy:
+                times["preview"].append(seconds(preview))
+                times["search"].append(seconds(partial(self, f"/api/texts?q={word}")))
             rule, start = query["kind"] == "rule", time.perf_counter()
             answer = {"verdict": "usually"} if rule else {"label": names[turn % len(names)]}
             self(f"{session}/answers", {"query_id": query["id"], **answer})
@@ -74,7 +76,9 @@ def serving(folder: Path) -> Iterator[Server]:
             child.terminate()
 
 
-def report(what: str, times: dict[str, list[float]], server: Server) -> None:
+def report(what: str, server: Server, names: list[str]) -> None:
+    alone = server.teach(names, 40, busy=False)["answer to question"]
+    times = {"answers alone": alone, **server.teach(names, 40)}
     each = (
         f"{k} {np.median(v) * 1e3:.0f} / {np.percentile(v, 95) * 1e3:.0f}" for k, v in times.items()
     )
@@ -82,7 +86,7 @@ def report(what: str, times: dict[str, list[float]], server: Server) -> None:
 
 
 def waiting() -> None:
-    for size in (1000, 10_000, 100_000):
+    for size in (1000, 100_000):
         with tempfile.TemporaryDirectory() as name:
             folder, file = Path(name, "project"), common.mixed(size, Path(name))
             importing, _ = common.command("new", folder, file, "--classes", CLASSES)
@@ -91,9 +95,11 @@ def waiting() -> None:
                 server(f"/api/sessions/{server('/api/sessions', {'budget': 9})['id']}/next")
                 first = time.perf_counter() - start
             print(f"{size:,} texts: new {importing:.1f} s, then the first question {first:.1f} s")
-            common.borrow_features(folder, max(0.1, 1 - 2500 / size))  # the rest is done meanwhile
+            common.borrow_features(
+                folder, max(0.1, 1 - 25_000 / size)
+            )  # the rest is done meanwhile
             with serving(folder) as server:
-                report(f"{size:,} texts", server.teach(list(common.classes("agnews")), 60), server)
+                report(f"{size:,} texts", server, list(common.classes("agnews")))
 
 
 @contextmanager
@@ -119,9 +125,7 @@ def crowded() -> None:
         )
         project.rules.add_all((at, rule, "written") for at, rule in enumerate(rules))
         with serving(project.folder) as server:
-            times = server.teach(names, 30)
-            server("/api/rules"), server("/api/predict", {"texts": ["my card"]})
-            report("100,000 texts, 150 classes, 1,000 rules", times, server)
+            report("100,000 texts, 150 classes, 1,000 rules", server, names)
 
 
 def tags() -> None:
@@ -131,7 +135,7 @@ def tags() -> None:
         large_project(classes, multi_label=True) as (project, _),
         serving(project.folder) as server,
     ):
-        report("100,000 texts, 48 tags", server.teach(list(classes), 40), server)
+        report("100,000 texts, 48 tags", server, list(classes))
 
 
 def calls() -> None:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from interval.corpus.texts import Texts
+from interval.files.cells import encodable
 from interval.text.words import located_words, words
 
 _ACCENTS = re.compile("[\u0300-\u036f\u0653-\u0655]")  # the last three sit on the Arabic alef
@@ -26,22 +27,25 @@ def _bare(word: str) -> str:
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word)))
 
 
+def _all_bare(given: Sequence[str]) -> np.ndarray:
+    return np.array(list(map(_bare, given)), np.dtypes.StringDType())
+
+
 @dataclass(frozen=True)
 class _Wanted:
     word: str
     exact: bool
 
-    def among(self, bare: Sequence[str]) -> np.ndarray:
+    def among(self, bare: np.ndarray) -> np.ndarray:
         """Which of these words will do."""
-        word = self.word
         if self.exact:
-            return np.array([each == word for each in bare], bool)
-        if _PREFIXED.match(word):
-            return np.array([word in each for each in bare], bool)
-        return np.array([each.startswith(word) for each in bare], bool)
+            return bare == self.word
+        if _PREFIXED.match(self.word):
+            return np.strings.find(bare, self.word) >= 0
+        return np.strings.startswith(bare, self.word)
 
 
-def _starts(term: list[_Wanted], bare: Sequence[str], ids: np.ndarray) -> np.ndarray:
+def _starts(term: list[_Wanted], bare: np.ndarray, ids: np.ndarray) -> np.ndarray:
     """The positions in `ids` from which the term's words follow one another."""
     at = np.flatnonzero(term[0].among(bare)[ids[: max(0, len(ids) - len(term) + 1)]])
     for step, wanted in enumerate(term[1:], 1):
@@ -53,7 +57,7 @@ def _starts(term: list[_Wanted], bare: Sequence[str], ids: np.ndarray) -> np.nda
 class Search:
     def __init__(self, query: str) -> None:
         self._terms: list[list[_Wanted]] = []
-        for quoted, plain in dict.fromkeys(_TERM.findall(query)):
+        for quoted, plain in dict.fromkeys(_TERM.findall(encodable(query))):
             if parts := list(map(_bare, words(quoted or plain.strip('"“”')))):
                 ahead = [_Wanted(word, True) for word in parts[:-1]]
                 self._terms.append([*ahead, _Wanted(parts[-1], bool(quoted))])
@@ -67,7 +71,7 @@ class Search:
 
     def _mask(self, texts: Texts) -> np.ndarray:
         bag = texts.words
-        bare = texts.memo("bare words", lambda: list(map(_bare, bag.names)))
+        bare = texts.memo("bare words", lambda: _all_bare(bag.names))
         kept = np.ones(len(texts), bool)
         for term in self._terms:
             at = _starts(term, bare, bag.ids)
@@ -80,7 +84,7 @@ class Search:
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where the terms are in a text."""
         located = list(located_words(text)) if self._terms else []
-        bare = [_bare(word) for word, _, _ in located]
+        bare = _all_bare([word for word, _, _ in located])
         return [
             (located[at][1], located[at + len(term) - 1][2])
             for term in self._terms

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from interval.project import Name, Project
 from interval.students.operating import Catching, OperatingPoint, Reviewing
 from interval.teaching.jobs import one_core
-from interval.teaching.training import rehearse
+from interval.teaching.training import chosen_point, rehearse
 
 _LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
@@ -23,8 +23,10 @@ class TradeOffs:
 
 def trade_offs(project: Project, catch: Name | None = None) -> TradeOffs:
     """For catching one class: by default the one chosen, or else the rarest."""
-    point, now = project.model().point, project.current.fitted(fresh=True)
+    project.current.ready()
+    now = project.current.whole_fit()
     with one_core:
+        point = chosen_point(now, now.fit)
         rehearsal, names = rehearse(now, now.fit), sorted(now.fit.evidence.classes)
     label = point.catch or names[rehearsal.truth.sum(0).argmin()]
     label = label if catch is None else now.state.classes.named(catch).name

@@ -41,7 +41,8 @@ def _sharpness(pool: Pool, evidence: Evidence) -> float:
 
 def believable(pool: Pool, evidence: Evidence, soft_n_k: np.ndarray) -> np.ndarray:
     """The default teacher's probabilities for a fair sample of texts, corrected."""
-    probs = softmax(np.log(soft_n_k + 1e-30) * _sharpness(pool, evidence))
+    sharpness = pool.latest("sharpness", evidence, lambda: _sharpness(pool, evidence))
+    probs = softmax(np.log(soft_n_k + 1e-30) * sharpness)
     if evidence.catch_all is not None and evidence.rare:
         # The teacher gives every text some chance of a rare class, since it never asks about the
         # unlikely ones. Those chances would add up to more texts than the class has.

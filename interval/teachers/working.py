@@ -15,6 +15,7 @@ from interval.features.pool import Pool
 T = TypeVar("T")
 
 _KEPT = 16  # results of `of_sample`: all those of two projects
+_RULES_KEPT = 4_096
 
 _recent: Any = LRUCache(_KEPT)
 _RECALLING = threading.Lock()
@@ -47,6 +48,7 @@ class WorkingSet:
         self.docs = np.union1d(np.arange(self.sample), np.array(drawn, int))
         self.drawn = self.docs[self.sample :]
         self.texts = pool.take(self.docs) if len(self.drawn) else pool.head(self.sample)
+        self._within: Any = LRUCache(_RULES_KEPT)
 
     def __len__(self) -> int:
         return len(self.docs)
@@ -57,9 +59,21 @@ class WorkingSet:
         return np.where(self.docs[at] == docs, at, -1)
 
     def within(self, docs: np.ndarray) -> np.ndarray:
-        """The places of those of these ascending docs that have one."""
+        """The places of those of these ascending docs that have one. Every rule's matches are asked
+        for at every turn, so the answers are kept."""
+        if not len(self.drawn):
+            return docs[: docs.searchsorted(self.sample)]
+        with _RECALLING:
+            kept = self._within.get(id(docs))
+        if kept is None:
+            kept = docs, self._places_among(docs)  # holding `docs` keeps its id from being reused
+            with _RECALLING:
+                self._within[id(docs)] = kept
+        return kept[1]
+
+    def _places_among(self, docs: np.ndarray) -> np.ndarray:
         split = docs.searchsorted(self.sample)
-        if split == len(docs) or not len(self.drawn):
+        if split == len(docs):
             return docs[:split]
         rest = docs[split:]
         found = rest[rest.searchsorted(self.drawn).clip(max=len(rest) - 1)] == self.drawn

@@ -1,5 +1,6 @@
 """The one owner of "is this current?": it gives out snapshots, and keeps derived work in step."""
 
+import math
 import sys
 import threading
 import time
@@ -29,7 +30,7 @@ if TYPE_CHECKING:  # it loads SciPy, which `status` and `label` have no use for
 
 STUDENTS = ("default", "tiny", "finetune")
 _FIT_PATIENCE, _STUDENT_PATIENCE = 0.03, 0.1  # seconds that a person waits before the last is used
-_POLL_SECONDS, _LONGEST_REST = 0.25, 10
+_POLL_SECONDS, _QUESTION_SECONDS, _LONGEST_REST = 0.25, 0.08, 10
 _NEWEST = 8  # labelled texts that are encoded while a person waits, if they are not indexed
 # A script answers faster than texts are indexed, and would otherwise spend its whole budget on the
 # first few. It waits for this many more with each answer, which is slower than indexing for people.
@@ -49,7 +50,7 @@ class Current:
             store, lambda: self.cache, self.failures, live
         )
         self._texts: tuple[int, StoredCorpus, FeatureCache] | None = None
-        self._opening = threading.Lock()
+        self._opening, self._surveyed_at = threading.Lock(), -math.inf
         self.choosing = threading.Lock()  # sessions that chose at once would all want one text
         self._fits: dict[str, Latest[Fitted]] = {}
         self._students = {k: Latest(self._student_stamp, partial(self._train, k)) for k in STUDENTS}
@@ -132,11 +133,18 @@ class Current:
         if self._live and not fresh:
             (last, _), now = latest.recent(_FIT_PATIENCE), self.snapshot()
             if last and last.suits(now):
+                if last.state.last != now.state.last:
+                    latest.refresh(_QUESTION_SECONDS)
                 hurried = not now.corpus.has_words
                 return replace(
                     last, state=now.state, corpus=now.corpus, details=now.details, hurried=hurried
                 )
         return latest.fresh()
+
+    def whole_fit(self) -> Fitted:
+        """One that knows every answer, even about texts that had to be encoded for that."""
+        fitted = self.fitted(fresh=True)
+        return self._refit(fitted.state.recipe) if fitted.unlearned else fitted
 
     def for_query(self, recipe: str, answers: int, docs: int = 1) -> Fitted:
         """What a session chooses its next query from, after so many answers."""
@@ -164,8 +172,8 @@ class Current:
         without `wait`, None until there is one for today's classes and texts."""
         self.log.state().require_classes()
         if self._live:
-            quick = self._overview.took < _STUDENT_PATIENCE
-            (last, stale), now = self._overview.recent(quick * _STUDENT_PATIENCE), self.snapshot()
+            self._surveyed_at = time.monotonic()
+            (last, stale), now = self._overview.recent(_STUDENT_PATIENCE), self.snapshot()
             if last and last.corpus is now.corpus and last.model.classes == now.state.classes.names:
                 return replace(last, state=now.state, stale=stale)
             if not wait:
@@ -209,7 +217,8 @@ class Current:
 
     def _refit_soon(self) -> None:
         if self._live and len(self.log.state().classes) > 1 and not self.indexer.stopped():
-            self._fit(None).refresh()
+            latest = self._fit(None)  # a fit that would come too late must not slow the question
+            latest.refresh(_QUESTION_SECONDS * (latest.took >= 2 * _FIT_PATIENCE))
 
     def _refit(self, recipe: str, hurried: bool = False) -> Fitted:
         """If `hurried`, labels on texts that nothing has encoded yet are left for the next time."""
@@ -244,9 +253,7 @@ class Current:
         from interval.teaching.training import Trained, kept, train
 
         def make(folder: Path) -> None:
-            whole = self.fitted(fresh=True)
-            if whole.unlearned:
-                whole = self._refit(whole.state.recipe)
+            whole = self.whole_fit()
             train(whole, whole.fit, kind, folder, self.store.get("text_columns"))
 
         stamp, now = self._student_stamp(), self.indexed(1)
@@ -262,7 +269,7 @@ class Current:
 
     def _follow(self) -> None:
         """Keep up with the log, whoever writes to it, so that no page has to ask."""
-        seen, rested = None, 0.0
+        seen, rested, changed = None, 0.0, 0.0
         while not self.indexer.stopped():
             time.sleep(_POLL_SECONDS)
             # A job that fails has recorded why, and is left until someone asks for its result.
@@ -273,8 +280,14 @@ class Current:
                 before, seen = seen, self._student_stamp()
                 if len(self.log.state().classes) < 2 or not self.cache.indexed():
                     continue
+                if seen != before:
+                    changed = time.monotonic()
+                    continue
                 self.fitted(fresh=True).corpus.read_words()
                 # Training waits for a pause, and rests in between, so as not to slow questions.
-                if seen == before and time.monotonic() > rested and self.learning:
+                # The pause is longer while no page is showing the student.
+                shown = time.monotonic() - self._surveyed_at < _LONGEST_REST
+                paused = changed + min(self._overview.took, 2) * (1 if shown else 7)
+                if time.monotonic() > max(rested, paused) and self.learning:
                     self._overview.fresh()
                     rested = time.monotonic() + min(3 * self._overview.took, _LONGEST_REST)

@@ -109,17 +109,23 @@ class Latest(Generic[T]):
                 self.took = time.monotonic() - start
             return self._ready[1]
 
-    def refresh(self) -> Future[T]:
-        """Bring the value up to date in the background."""
+    def refresh(self, delay: float = 0) -> Future[T]:
+        """Bring the value up to date in the background, after so many seconds."""
+
+        def later() -> T:
+            time.sleep(delay)
+            return self.fresh()
+
         queued = self._queued
         if queued is None or queued.running() or queued.done():
-            queued = self._queued = self._worker.submit(self.fresh)
+            queued = self._queued = self._worker.submit(later)
         return queued
 
     def recent(self, patience: float = 0) -> tuple[T | None, bool]:
-        """The last value, if any, and whether it is stale. Waits that long for a fresh one."""
+        """The last value, if any, and whether it is stale. Waits that long for a fresh one, unless
+        the last took over twice as long."""
         stamp = self._stamp()
-        if patience and not (self._ready and self._ready[0] == stamp):
+        if self.took < 2 * patience and not (self._ready and self._ready[0] == stamp):
             wait([self.refresh()], patience)
         made_at, value = self._ready or (None, None)
         return value, made_at != stamp

@@ -121,7 +121,7 @@ def _reading(now: Snapshot, fit: Fit, kind: str) -> tuple[Encoder | Vocabulary, 
 
 
 def train(now: Snapshot, fit: Fit, kind: str, folder: Path, text_columns: list[str]) -> None:
-    from interval.students.training import thresholds, train_cascade, train_head
+    from interval.students.training import train_cascade, train_head
 
     (reader, encoded), taught = _reading(now, fit, kind), (fit.pool, fit.evidence, fit.belief)
     if kind == "finetune":
@@ -132,11 +132,10 @@ def train(now: Snapshot, fit: Fit, kind: str, folder: Path, text_columns: list[s
         export.copy_encoder(fit.pool.encoder.folder, folder / export.ENCODER)
     else:
         head = train_head(*taught, encoded)
-    usual, classes = OperatingPoint(thresholds=thresholds(*taught)), fit.evidence.classes
-    factors, cascade = usual.factors(np.array(classes, object)), None
+    point, classes, cascade = chosen_point(now, fit, kind), fit.evidence.classes, None
     if kind == "default":
+        factors = OperatingPoint(thresholds=point.thresholds).factors(np.array(classes, object))
         cascade = train_cascade(fit.pool, fit.evidence, head, factors)
-    point = replace(_point(now, fit, kind), thresholds=usual.thresholds)
     model = _kind(fit)(classes, head, reader, _said(now), text_columns, point, cascade)
     export.save(model, folder, with_encoder=False)
 
@@ -171,14 +170,16 @@ def _fair_rows(now: Snapshot, most: int) -> np.ndarray:
     return np.random.default_rng(0).permutation(rows)[:most]
 
 
-def _point(now: Snapshot, fit: Fit, kind: str) -> OperatingPoint:
-    chosen = now.state.point
+def chosen_point(now: Snapshot, fit: Fit, kind: str = "default") -> OperatingPoint:
+    from interval.students.training import thresholds
+
+    chosen, usual = now.state.point, thresholds(fit.pool, fit.evidence, fit.belief)
     if chosen.class_id is None or chosen.recall is None:
-        return OperatingPoint(review_below=chosen.review_below)
+        return OperatingPoint(review_below=chosen.review_below, thresholds=usual)
     name = now.state.classes.of(chosen.class_id).name
     position = sorted(fit.evidence.classes).index(name)
     catching = rehearse(now, fit, kind).catching(position, chosen.recall)
-    return OperatingPoint(name, chosen.recall, catching.factor, chosen.review_below)
+    return OperatingPoint(name, chosen.recall, catching.factor, chosen.review_below, usual)
 
 
 def _said(now: Snapshot) -> Said:
