@@ -12,17 +12,19 @@ from interval.errors import Unavailable, quote
 
 
 @contextmanager
-def replacing(target: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield a draft path beside `target`, and move it into place if the block succeeds."""
+def replacing(target: str | os.PathLike[str], durable: bool = True) -> Iterator[Path]:
+    """Yield a draft path beside `target`, and move it into place if the block succeeds. One
+    that is `durable` is on the disk by then."""
     final = Path(target).resolve()
     draft = final.with_name(f".{final.name[:100]}.{secrets.token_hex(4)}.draft")
     try:
         final.parent.mkdir(parents=True, exist_ok=True)
         yield draft
-        for path in [*draft.rglob("*"), draft] if draft.is_dir() else [draft]:
+        for path in [*draft.rglob("*"), draft] if durable else ():
             _flush(path)
         _move(draft, final)
-        _flush(final.parent)  # or a power cut could undo the rename
+        if durable:
+            _flush(final.parent)  # or a power cut could undo the rename
     except OSError as error:
         raise Unavailable(
             f"Cannot write {quote(str(target))}: {error.strerror or error}. "

@@ -68,7 +68,7 @@ class Chunked:
 
     def save(self, chunk: Chunk, family: str, block: Block) -> None:
         arrays = block.bag.to_arrays() | ({} if block.dense is None else {"dense": block.dense})
-        with replacing(self.file(chunk, family)) as draft, draft.open("wb") as file:
+        with replacing(self.file(chunk, family), durable=False) as draft, draft.open("wb") as file:
             np.savez(file, allow_pickle=False, **arrays)
 
     def read(self, chunk: Chunk, family: str) -> Block:

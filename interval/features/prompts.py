@@ -58,7 +58,7 @@ class Prompter:
         blanks = np.array([[row.index(self.mask)] for row in rows])
         state = self.network.run(rows, lambda at, *batch: backend.states(*batch, blanks[at])[:, 0])
         finite(state, self.network.folder)
-        tops = [_top(backend.logits(state[at : at + 256]), k) for at in range(0, len(rows), 256)]
+        tops = [_top(backend.logits(state[at : at + 128]), k) for at in range(0, len(rows), 128)]
         return Bag.of_names(list(map(self.word, top)) for top in np.vstack(tops).tolist()), state
 
 
@@ -68,8 +68,13 @@ def _ends(text: str) -> str:
 
 
 def _top(logits: np.ndarray, k: int) -> np.ndarray:
-    top = np.argpartition(logits, -k, axis=1)[:, -k:]
-    return np.take_along_axis(top, np.argsort(-np.take_along_axis(logits, top, 1), axis=1), 1)
+    """Each row's best columns, best first. The k-th highest of some groups' highest is a bar that
+    few clear, which is many times quicker than partitioning a whole vocabulary."""
+    groups = min(max(k, 512), logits.shape[1])
+    grouped = logits[:, : logits.shape[1] // groups * groups].reshape(len(logits), -1, groups)
+    rows, columns = np.nonzero(logits >= np.sort(grouped.max(1))[:, [-k]])
+    ranked = columns[np.lexsort((-logits[rows, columns], rows))]
+    return ranked[rows.searchsorted(np.arange(len(logits)))[:, None] + np.arange(k)]
 
 
 def open_prompter(model: ModelRef) -> Prompter:

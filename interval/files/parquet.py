@@ -30,7 +30,8 @@ def write_parquet(path: Path, tables: Iterable[Table]) -> None:
     def common(name: str) -> Any:
         if seen[name] == {pl.Int64, pl.Float64} and name not in inexact:
             return pl.Float64
-        return next(iter(seen[name])) if len(seen[name]) == 1 else pl.String
+        kinds = seen[name] - {pl.List(pl.Null)} or seen[name]  # a batch's lists may all be empty
+        return next(iter(kinds)) if len(kinds) == 1 else pl.String
 
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
         parts: list[Path] = []

@@ -35,6 +35,7 @@ _NEWEST = 8  # labelled texts that are encoded while a person waits, if they are
 # A script answers faster than texts are indexed, and would otherwise spend its whole budget on the
 # first few. It waits for this many more with each answer, which is slower than indexing for people.
 _DOCS_PER_ANSWER = 40
+_TRAINED_A_SECOND = 5_000  # docs, roughly
 
 
 class Current:
@@ -287,7 +288,8 @@ class Current:
                 # Training waits for a pause, and rests in between, so as not to slow questions.
                 # The pause is longer while no page is showing the student.
                 shown = time.monotonic() - self._surveyed_at < _LONGEST_REST
-                paused = changed + min(self._overview.took, 2) * (1 if shown else 7)
+                cost = self._overview.took or self.cache.pool_size() / _TRAINED_A_SECOND
+                paused = changed + min(cost, 2) * (1 if shown else 7)
                 if time.monotonic() > max(rested, paused) and self.learning:
                     self._overview.fresh()
                     rested = time.monotonic() + min(3 * self._overview.took, _LONGEST_REST)

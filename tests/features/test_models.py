@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from interval import IntervalError
-from interval.features import entities, layout
+from interval.features import entities, layout, prompts
 from interval.features.encoder import PlainEncoder, load_encoder
 from interval.features.entities import Tagger, installed_pipelines
 from interval.features.hub import ModelRef
@@ -144,3 +144,9 @@ def test_the_runtime_loads_no_telemetry_and_no_torch():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "openvino" in loaded.split()
     assert not {"openvino_telemetry", "torch"} & set(loaded.split())
+
+
+@pytest.mark.parametrize(("width", "k"), [(12, 12), (700, 10), (5_003, 600)])
+def test_the_top_words_are_those_of_a_full_sort(width, k):
+    logits = np.random.default_rng(0).standard_normal((9, width)).round(2)
+    assert (prompts._top(logits, k) == np.argsort(-logits, kind="stable")[:, :k]).all()

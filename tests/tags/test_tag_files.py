@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from interval import IntervalError, Project
+from interval import IntervalError, Project, files
 from interval.corpus.labels import read_labels
 from interval.files.labels import items
 from interval.review.file_preview import preview_file
@@ -106,3 +106,9 @@ def test_labels_come_back_and_guesses_never_as_labels(tag_project, tagged, tmp_p
 def test_lists_as_python_and_numpy_print_them(names):
     printed = [repr(names), repr(set(names)), str(np.array(names)), repr({"choices": names})]
     assert {frozenset(row) for row in items(printed, names.__contains__)} == {frozenset(names)}
+
+
+def test_a_batch_without_any_tag_leaves_parquet_its_lists(tmp_path):
+    batches = [files.Table(["text", "label"], [["some words", tags]]) for tags in ([], ["late"])]
+    files.write_table(tmp_path / "out.parquet", batches)
+    assert files.read_table(tmp_path / "out.parquet").cells("label") == [[], ["late"]]
