@@ -139,7 +139,8 @@ class FeatureCache(Chunked):
     def bare_pool(self) -> Pool:
         """The first chunk without any slow family, which is enough for a first question."""
         first = self.chunks[0]
-        blocks = {family: self.read(first, family) for family in FOR_ALL}
+        # Saving them is left to the indexer, which may be at them too.
+        blocks = {family: self.read(first, family, keep=False) for family in FOR_ALL}
         return Pool(self.texts[: first.stop], self.settings, blocks, self.encode)
 
     def detail(self, family: str, docs: int) -> None:

@@ -71,13 +71,15 @@ class Chunked:
         with replacing(self.file(chunk, family), durable=False) as draft, draft.open("wb") as file:
             np.savez(file, allow_pickle=False, **arrays)
 
-    def read(self, chunk: Chunk, family: str) -> Block:
+    def read(self, chunk: Chunk, family: str, keep: bool = True) -> Block:
+        """A missing block is computed, and saved if it is to be kept."""
         try:
             with self.file(chunk, family).open("rb") as file, np.load(file) as saved:
                 return Block(Bag.from_arrays(saved), saved.get("dense"))
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
             block = self.families[family].compute(self.texts[chunk.start : chunk.stop])
-            self.save(chunk, family, block)
+            if keep:
+                self.save(chunk, family, block)
             return block
 
     def words(self) -> Bag:

@@ -136,9 +136,9 @@ def test_every_family_on_real_models(project, tickets):
     assert set(project.matches('like("they billed my card two times")')) <= set(rows("twice"))
     assert project.matches('like("they billed my card two times")')
     pool = project.current.indexed().pool
-    words_ = pool.bag("prompt", "topic")
+    words_ = pool.bag("prompt", "sentiment")
     row = int(project.current.snapshot().corpus.first_row[0])
-    assert row in project.matches(Predicate("prompt", ("topic", words_.names[words_[0][0]])))
+    assert row in project.matches(Predicate("prompt", ("sentiment", words_.names[words_[0][0]])))
 
 
 def test_an_unknown_template_lists_the_known(project):

@@ -98,18 +98,20 @@ def test_a_wait_for_indexing_is_announced(folder, cli, tmp_path, capsys):
 
 def test_indexing_starts_again_when_the_cache_is_deleted(tmp_path, monkeypatch):
     texts, save, saved = [f"ticket number {n} " * 20 for n in range(120)], Chunked.save, []
+    deleted_at = []
 
     def deleting(cache, chunk, family, block):
         save(cache, chunk, family, block)
         if cache.texts is project.current.cache.texts:
             saved.append(chunk.start)
-            if len(saved) == 5:
+            if chunk.start and not deleted_at:
+                deleted_at.append(len(saved))
                 shutil.rmtree(project.folder / "cache")
 
     with Project.create(tmp_path / "p", texts, ["a", "b"], **SMALL) as project:
         monkeypatch.setattr(Chunked, "save", deleting)
         project.index()
-        assert saved[4] > 0 and saved[5] == 0 and project.status().indexed == 120
+        assert saved[deleted_at[0]] == 0 and project.status().indexed == 120
 
 
 def test_texts_added_to_a_large_project(tickets, tmp_path, monkeypatch):

@@ -127,7 +127,10 @@ def test_a_cell_is_taken_apart_only_where_its_parts_are_classes(create, cells, l
 
 def test_what_is_not_taken_as_written_is_said(cli, tmp_path):
     said = cli("new", tmp_path / "p", CASES / "doccano_multi.csv", "--label-column", "label").stderr
-    assert said == "Note: 2 rows with several classes will be left unlabelled.\n"
+    assert said == (
+        "Note: 2 rows with several classes will be left unlabelled."
+        " To keep them, start a project of tags.\n"
+    )
 
 
 def test_two_questions_are_asked_about(create):

@@ -245,6 +245,6 @@ def test_the_screens_of_a_project_that_is_still_being_read(
     expect(page.get_by_text("10,000 texts").first).to_be_visible()
     expect(page.get_by_text(re.compile(r"about [\d,]+ texts"))).to_be_visible()
     page.goto(f"{site.target}/explore?order=least_sure")
-    expect(page.locator("#found")).to_contain_text("among those read so far")
+    expect(page.locator("#found")).to_contain_text(re.compile(r"among [\d,]+ read so far"))
     page.goto(f"{site.target}/progress")
     expect(page.get_by_text("rest on the texts read so far")).to_be_visible()

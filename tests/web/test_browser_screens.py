@@ -136,7 +136,7 @@ def test_labelling_from_a_search_and_changing_it_in_the_history(page, network, s
     page.get_by_role("button", name="Search by rule").click()
     page.get_by_label("Words to look for").fill("urgent")
     page.keyboard.press("Enter")
-    expect(page.locator("#found")).to_have_text("1 distinct text")
+    expect(page.locator("#found")).to_have_text("1 text")
 
     page.get_by_role("link", name="Answers").click()
     network.drop = lambda request: request.method == "PATCH"

@@ -36,7 +36,8 @@ def test_from_a_tagged_spreadsheet_to_a_download(page, listen, make_app, tagged,
             "Enter" if given[text] else "0",
         ]:
             page.keyboard.press(key)
-    page.get_by_role("link", name="Download").last.click()
+    page.locator(".row").get_by_role("link", name="Download").click()  # once the budget is spent
+    page.wait_for_url("**/download")
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV").click()
     with download.value.path().open(encoding="utf-8-sig") as written:
