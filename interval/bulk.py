@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import starmap
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from interval import cluster, files
 from interval.corpus.texts import Corpus
@@ -15,11 +15,17 @@ from interval.errors import Conflict, IntervalError, quote
 from interval.store import FILE
 from interval.students import export
 from interval.students.model import Model
+from interval.students.shift import Shift, Tally
 from interval.students.tokens import Vocabulary
 from interval.text.words import is_empty
 
 PathLike = str | os.PathLike[str]
 _PARTS = (".csv", ".tsv", ".parquet", ".jsonl")
+
+
+class Predicted(NamedTuple):
+    rows: int
+    shift: Shift | None
 
 
 def predict_file(
@@ -31,29 +37,32 @@ def predict_file(
     scheduler: str | None = None,
     progress: Callable[[int], None] | None = None,
     probabilities: bool = False,
+    shift: bool = False,
     **reading: Any,
-) -> int:
-    """Copy `source` to `target` with `predicted` and `confidence` added; returns the rows' number.
-    So is `review`, if the model's operating point asks for it, and with `probabilities`, a column
-    `p_CLASS` for each class.
+) -> Predicted:
+    """Copy `source` to `target` with `predicted` and `confidence` added. So is `review`, if the
+    model's operating point asks for it, and with `probabilities`, a column `p_CLASS` for each
+    class. With `shift`, it also says how the file differs from what was taught.
 
     `source` may be a folder of partitions. If `target` then has no extension, it becomes a folder
     with the same partitions, each read and written by a worker of its own."""
     folder, source, target = (Path(path).absolute() for path in (model, source, target))
-    _load(folder)
+    loaded = _load(folder)
     if target.resolve() == source.resolve() or target.name.casefold().startswith(FILE):
         raise Conflict(f"Writing {quote(str(target))} would destroy data. Choose another name.")
-    parts, how = _partitions(source), (text_column, reading, probabilities)
+    parts, how = _partitions(source), (text_column, reading, probabilities, shift)
     with cluster.mapping(engine, scheduler) as mapper:
         if not parts or target.suffix:
-            return _stream(folder, parts or [source], target, *how, mapper, progress)
-        rows = 0
-        tasks = [(folder, [p], target / p.relative_to(source), *how) for p in parts]
-        for done in mapper(_stream, tasks):
-            rows += done
-            if progress:
-                progress(rows)
-        return rows
+            rows, seen = _stream(folder, parts or [source], target, *how, mapper, progress)
+        else:
+            rows, seen = 0, Tally()
+            tasks = [(folder, [p], target / p.relative_to(source), *how) for p in parts]
+            for done, more in mapper(_stream, tasks):
+                rows += done
+                seen.add(more)
+                if progress:
+                    progress(rows)
+    return Predicted(rows, loaded.shift_of(seen) if shift else None)
 
 
 def _partitions(source: Path) -> list[Path]:
@@ -107,10 +116,11 @@ def _stream(
     wanted: str | Sequence[str] | None,
     reading: dict[str, Any],
     probabilities: bool,
+    shift: bool,
     mapper: cluster.Mapper = starmap,
     progress: Callable[[int], None] | None = None,
-) -> int:
-    model, rows = _load(folder), 0
+) -> tuple[int, Tally]:
+    model, rows, seen = _load(folder), 0, Tally()
     waiting: deque[files.Table] = deque()
     hints = [wanted] if isinstance(wanted, str) else list(wanted or model.text_columns)
     hints += model.columns
@@ -131,6 +141,7 @@ def _stream(
                 waiting.append(table)
                 read = Corpus.of(table, table.texts(columns))
                 cells = {name: read.column(name) for name in model.columns}
+                seen.draw(read.texts if shift and model.baseline.familiar else ())
                 yield folder, read.texts, cells, probabilities
 
     def classified() -> Iterator[files.Table]:
@@ -138,8 +149,9 @@ def _stream(
         for added in mapper(_classify, tasks()):
             yield waiting.popleft().with_columns(added)
             rows += len(added["predicted"])
+            seen.count(added["predicted"] if shift else ())
             if progress:
                 progress(rows)
 
     files.write_table(target, classified(), label="predicted", bom=_from_excel(sources[0]))
-    return rows
+    return rows, seen

@@ -9,6 +9,7 @@ TEXT_CHARACTERS = 200_000
 HTML_TAGS = 20_000  # in one text: parsing takes time in the square of their depth
 EXAMPLES = 1_000  # that were typed; more belong in a file of labelled texts
 CLASSES = 1_000
+TOPICS = 200
 NAME_CHARACTERS = 200
 DESCRIPTION_CHARACTERS = 1_000
 RULE_CHARACTERS = 4_000

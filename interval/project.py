@@ -30,11 +30,11 @@ from interval.history.known import KnownRule
 from interval.rules import Condition, Rule, matching
 from interval.rules.wording import Segment
 from interval.store import FILE, Store, require_plain_target, rows, sessions
+from interval.store.batches import Batch, listed
 from interval.store.invitations import Invitation, Invitations
-from interval.students.audit import Audit
 from interval.task import Label
-from interval.teaching import batches, choices, functions, importing
-from interval.teaching.batches import Batch
+from interval.teaching import batches, choices, functions, importing, topic_classes, topics
+from interval.teaching.auditing import AuditReport, audit
 from interval.teaching.current import Current
 from interval.teaching.groups import Group, pick_group
 from interval.teaching.indexing import Progress
@@ -42,6 +42,8 @@ from interval.teaching.queries import Example
 from interval.teaching.rulebook import Rulebook
 from interval.teaching.session import Session
 from interval.teaching.status import Status, status
+from interval.teaching.topic_classes import Choice as TopicChoice
+from interval.teaching.topics import Topic
 from interval.text.folding import loose
 
 if TYPE_CHECKING:  # it loads SciPy, which `status` and `label` have no use for
@@ -51,7 +53,7 @@ if TYPE_CHECKING:  # it loads SciPy, which `status` and `label` have no use for
 # The plain values that a project takes and gives, for the interfaces above it.
 __all__ = [
     "OWNER",
-    "Audit",
+    "AuditReport",
     "Batch",
     "ClassId",
     "Example",
@@ -60,6 +62,8 @@ __all__ = [
     "Project",
     "Segment",
     "Status",
+    "Topic",
+    "TopicChoice",
     "recognise_catch_all",
 ]
 
@@ -113,9 +117,9 @@ class Project:
         **reading: Any,
     ) -> "Project":
         """Import a file, a list of texts or a data frame. `reading` takes text_column,
-        label_column, labels, guess_column, guesses, blank_is_none, header, encoding and sheet.
-        `renamed` gives the class for labels that call it something else. With `multi_label` the
-        classes are tags, and a text has any number of them."""
+        label_column, labels, guess_column, guesses, blank_is_none, header, encoding, sheet, and
+        batch to name these texts. `renamed` gives the class for labels that call it something else.
+        With `multi_label` the classes are tags, and a text has any number of them."""
         importing.require_vacant(Path(folder))
         importing.create(
             Path(folder),
@@ -161,7 +165,7 @@ class Project:
         return corpus.texts[corpus.doc(text_id)]
 
     def add_texts(self, source: Any, **reading: Any) -> range:
-        """Append another file's rows; returns their ids."""
+        """Append another file's rows; returns their ids. `reading` is as in `create`."""
         incoming = Incoming.read(source, prefer=self.store.get("text_columns"), **reading)
         arriving = Corpus.of(incoming.table, incoming.texts)
         with self.log.writing() as (state, said):
@@ -174,13 +178,17 @@ class Project:
     @property
     def batches(self) -> list[Batch]:
         """The files that the rows came from, oldest first."""
-        return batches.listed(self.store)
+        return listed(self.store)
 
-    def remove_last_batch(self, first_id: int | None = None) -> None:
-        """Take out the rows that were added last, with all that was said of texts new in them.
-        Naming their first text's id makes this safe to repeat."""
+    def batch(self, name: str | int) -> Batch:
+        """By its name, or by its id as a number."""
+        return batches.find(self.batches, name)
+
+    def remove_batch(self, batch: str | int | Batch) -> None:
+        """Take out its rows, with all that was said of texts that no other batch has. The rows
+        after it move up, and so get other ids."""
         with self.log.writing() as (state, said):
-            said += batches.remove_last(self.store, state, first_id)
+            said.append(batches.remove(self.store, state, batch))
 
     def configure(self, **changes: Any) -> None:
         """Change a model, named as in `create`, or add templates. Answers are kept."""
@@ -227,6 +235,25 @@ class Project:
         """Whether the classes are tags."""
         return self.log.state().classes.task.multi_label
 
+    def topics(
+        self,
+        batch: str | int | None = None,
+        count: int | None = None,
+        missing: bool = True,
+        whole: bool = True,
+        progress: Progress | None = None,
+    ) -> list[Topic]:
+        """The texts' topics, largest first. Once there are classes, only those that fit none or lie
+        in the catch-all, unless `missing` is off. Without `whole`, only a sample is read."""
+        chosen = None if batch is None else self.batch(batch)
+        return topics.find(self.current, chosen, count, missing, whole, progress)
+
+    def name_topics(self, classes: Mapping[str, Any], ignore: Any = ()) -> None:
+        """Put a topic, or a list of them, in each class. A new class is described by their phrases,
+        and their `examples` get its label. Those of the topics to `ignore` go to the catch-all."""
+        with self.log.writing() as (_, said):
+            said += topic_classes.naming(self.current.snapshot(), classes, ignore)
+
     def add_class(self, name: str, description: str = "") -> None:
         with self.log.writing() as (state, said):
             said += state.classes.additions([(name, description)])
@@ -268,8 +295,8 @@ class Project:
 
     def label(self, text_id: int, label: Given | None, expert: str = OWNER) -> None:
         """Settle a text's label outside any budget: no vote overturns it. None removes it."""
-        doc = self.current.snapshot().corpus.doc(text_id)
         with self.log.writing() as (state, said):
+            doc = self.current.snapshot().corpus.doc(text_id)
             class_id = None if label is None else state.classes.meant(label)
             said.append(Settled(expert=expert, doc=doc, class_id=class_id))
 
@@ -383,11 +410,12 @@ class Project:
     def explain(self, text: str, columns: Mapping[str, Any] | None = None) -> "TextExplanation":
         return self.model().explain(text, columns)
 
-    def audit(self, student: str = "default") -> Audit:
-        """The model's accuracy, precision and recall on the labels from `session(audit=True)`."""
-        if (state := self.log.state()).tests:
-            return self.current.trained(student).audit()
-        return Audit.of(state.classes.names)
+    def audit(self, student: str = "default", batch: str | int | None = None) -> AuditReport:
+        """The model's accuracy, precision and recall on the labels from `session(audit=True)`, and
+        which texts those stand for."""
+        chosen = None if batch is None else self.batch(batch)
+        now = self.current.trained(student) if self.log.state().tests else self.current.snapshot()
+        return audit(now, chosen)
 
     def export(self, folder: PathLike, student: str = "default", onnx: bool = False) -> None:
         """Write the model, for `interval.load`."""

@@ -198,3 +198,25 @@ SHARPNESS_SPREAD = 0.35  # of the log of the factor on the teacher's scores, bef
 SHARPNESS_GAIN = 1.15  # a fold lacks a quarter of the labels, and a student smooths some mistakes
 TYPICAL = 0.7  # the share of texts that are taken to have no chance of a rare class
 FEWEST_CALIBRATED = 100  # texts without a label; fewer would be the hard ones that are left
+
+# ---- Topics
+
+TOPICS = 30  # a person reads so many in a few minutes, and most tasks have fewer classes
+FINER_TOPICS = 50  # once there are classes: so many can set apart a group of 1% or 2%
+TOPIC_CHARACTERS = 800_000  # in the sample that is split; embedding them takes about ten seconds
+TEXT_WORK = 2_500  # characters from which a longer text takes an encoder no longer
+TOPIC_PHRASES, TOPIC_EXAMPLES = 8, 4  # for a class's description, and as its first examples
+# Cosines with a topic's centre. From the first on, a text is a sign of what the topic is. A
+# description accounts for it from the second, and a labelled text outside it from the third.
+TOPIC_MEMBER, TOPIC_DESCRIBED, TOPIC_NEAR = 0.3, 0.25, 0.55
+
+# ---- Texts unlike anything taught
+
+FAMILIAR_GROUPS, FAMILIAR_GROUP_SIZE = 200, 12  # with fewer, one class's surge would look strange
+FEWEST_FAMILIAR = 50  # texts taught on; fewer say nothing of what is usual
+FAMILIAR_RIDGE = 0.3  # of the mean variance, added in every direction
+LABEL_REACH = 0.03  # the share of later batches that a label among them makes familiar
+USUALLY_UNLIKE = 0.05  # of texts like those taught; fewer would miss shifts to a nearby subject
+TOGETHER = 3.0  # standard deviations along the direction in which a whole file is off
+SHIFTED = 0.1  # a file is, once surely more than this share of it is unlike
+SHIFT_TEXTS, SHIFT_CHARACTERS = 400, 120_000  # embedded of a file, which takes a second or two

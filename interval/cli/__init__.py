@@ -6,6 +6,8 @@ import warnings
 import typer
 
 from interval.cli import (
+    batches,
+    checking,
     classes,
     decide,
     demo,
@@ -18,6 +20,7 @@ from interval.cli import (
     simulate,
     status,
     teach,
+    topics,
 )
 from interval.cli.common import printable
 from interval.errors import IntervalError
@@ -33,10 +36,15 @@ for command in (
     demo.demo,
     new.new,
     new.add,
-    new.remove,
+    batches.batches,
+    batches.remove,
+    topics.topics,
     serve.serve,
     teach.teach,
     status.status,
+    checking.audit,
+    checking.evaluate,
+    checking.compare,
     decide.decide,
     export.export,
     predict.predict,

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -49,6 +49,7 @@ PromptModelName = Annotated[
 ]
 PipelineName = Annotated[str | None, Option(help="An installed spaCy pipeline, or 'none'.")]
 TemplatePack = Annotated[Path | None, Option(help="A TOML file of prompt templates to add.")]
+BatchName = Annotated[str | None, Option("--batch", help="Only the texts of this batch.")]
 StudentKind = Annotated[str, Option(help="default, tiny or finetune.")]
 EngineName = Annotated[str, Option(help="local or dask.")]
 Scheduler = Annotated[str | None, Option(help="A Dask scheduler's address.")]
@@ -75,6 +76,13 @@ def say(*lines: object) -> None:
 def bracketed(segments: list[tuple[str, bool]]) -> str:
     """A text with its marked parts in square brackets."""
     return "".join(f"[{text}]" if marked else text for text, marked in segments)
+
+
+def say_table(rows: Sequence[Sequence[object]]) -> None:
+    """The first row names the columns."""
+    cells = [list(map(printable, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    say("", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
 
 
 def say_json(value: Any) -> None:

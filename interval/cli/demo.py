@@ -16,6 +16,7 @@ FOLDER = Path("interval-demo")
 def demo(
     port: Port = PORT,
     browser: Annotated[bool, Option(help="Whether to open the web form.")] = True,
+    classes: Annotated[bool, Option(help="Without them, start by finding some.")] = True,
 ) -> None:
     """Teach a classifier of sample support tickets, in ./interval-demo."""
     from interval.project import Project, contents
@@ -28,6 +29,7 @@ def demo(
             # The texts alone: the file's labels are the expert's to give.
             with (SAMPLES / "tickets.csv").open(encoding="utf-8", newline="") as file:
                 texts = [row["text"] for row in csv.DictReader(file)]
-            Project.create(FOLDER, texts, SAMPLES / "classes.json").close()
+            named = SAMPLES / "classes.json" if classes else None
+            Project.create(FOLDER, texts, named, batch="Sample tickets").close()
             common.say(f"Made ./{FOLDER} from {len(texts)} model-written support tickets.")
         listening.run(FOLDER, listener, [], announcer(browser))

@@ -1,5 +1,6 @@
 """`interval new` and `interval add`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -9,12 +10,16 @@ from interval.cli import common
 from interval.cli.common import given, say
 
 Source = Annotated[Path, Argument(metavar="FILE", help="A table, or a folder of .txt files.")]
+Name = Annotated[
+    str | None, Option("--batch", help="A name for these texts. By default, that of the file.")
+]
 
 
 def new(
     project: common.ProjectFolder,
     file: Source,
     classes: common.ClassList = None,
+    batch: Name = None,
     text_column: common.TextColumns = None,
     label_column: common.LabelColumn = None,
     guess_column: common.GuessColumn = None,
@@ -39,6 +44,7 @@ def new(
     from interval.project import Project
 
     options = given(text_column=text_column, label_column=label_column, language=language)
+    options |= given(batch=batch)
     options |= given(header=header, encoding=encoding, sheet=sheet, guess_column=guess_column)
     options |= given(topic_encoder=topic_encoder, multi_label=tags, blank_is_none=blank_is_none)
     options |= common.given(
@@ -58,12 +64,14 @@ def new(
         say(f"{status.catch_all} is for anything else; 'interval classes catch-all' changes that.")
     if not status.pipeline:
         say("Names of people and places are not recognised: there is no spaCy pipeline for them.")
-    say(f"Next: interval serve {project}")
+    finding = f", or 'interval topics {project}' to find classes" * (len(status.classes) < 2)
+    say(f"Next: interval serve {project}{finding}")
 
 
 def add(
     project: common.ProjectFolder,
     file: Source,
+    batch: Name = None,
     text_column: common.TextColumns = None,
     label_column: common.LabelColumn = None,
     guess_column: common.GuessColumn = None,
@@ -72,20 +80,17 @@ def add(
     sheet: common.Sheet = None,
     blank_is_none: common.BlankIsNone = None,
 ) -> None:
-    """Add another file's texts to a project."""
+    """Add another file's texts to a project, as a batch."""
     options = given(text_column=text_column, label_column=label_column, guess_column=guess_column)
+    options |= given(batch=batch)
     with common.open_project(project) as opened:
         ids = opened.add_texts(
             file,
             **options,
             **given(header=header, encoding=encoding, sheet=sheet, blank_is_none=blank_is_none),
         )
-    say(f"Added {len(ids):,} texts, with ids from {ids[0]} to {ids[-1]}.")
-
-
-def remove(project: common.ProjectFolder) -> None:
-    """Take out the file that was added last, with the answers about texts that were new in it."""
-    with common.open_project(project) as opened:
-        batches = opened.batches
-        opened.remove_last_batch()
-    say(f"Removed the {batches[-1].texts:,} texts of {batches[-1].name}.")
+        name = opened.batches[-1].name
+    say(
+        f"Added {len(ids):,} texts, with ids from {ids[0]} to {ids[-1]}.",
+        f"To see how they differ: {shlex.join(['interval', 'batches', str(project), name])}",
+    )

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from interval.cli import common
+from interval.cli.batches import show_shift
 
 
 def predict(
@@ -19,6 +20,9 @@ def predict(
     probabilities: Annotated[
         bool, Option("--probabilities", help="Also write every class's probability.")
     ] = False,
+    shift: Annotated[
+        bool, Option(help="Whether to say how the file differs from what was taught.")
+    ] = True,
     engine: common.EngineName = "local",
     scheduler: common.Scheduler = None,
 ) -> None:
@@ -27,7 +31,8 @@ def predict(
 
     reading = common.given(header=header, encoding=encoding, sheet=sheet)
     with common.progress_bar("Classifying") as progress:
-        rows = predict_file(
-            model, file, output, text_column, engine, scheduler, progress, probabilities, **reading
-        )
-    common.say(f"Wrote {rows:,} rows to {output}.")
+        how = text_column, engine, scheduler, progress, probabilities, shift
+        done = predict_file(model, file, output, *how, **reading)
+    common.say(f"Wrote {done.rows:,} rows to {output}.")
+    if done.shift:
+        show_shift(done.shift)

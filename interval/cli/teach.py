@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from interval.cli import common
+from interval.cli.checking import show_audit
 from interval.cli.common import given, say
 from interval.errors import IntervalError
 
@@ -29,6 +30,7 @@ def teach(
     audit: Annotated[
         bool, Option("--audit", help="Label random texts, to score the model.")
     ] = False,
+    batch: common.BatchName = None,
     resume: Annotated[int | None, Option(help="Carry on with the session of this number.")] = None,
 ) -> None:
     """Answer queries in the terminal."""
@@ -39,24 +41,16 @@ def teach(
         if resume:
             session = opened.resume(resume)
         else:
-            session = opened.session(budget, rules=rules, audit=audit, **options)
+            session = opened.session(budget, rules=rules, audit=audit, batch=batch, **options)
         with common.progress_bar("Reading the first texts"):
             session.next()
         while (query := session.next()) and _ask(opened, session, query):
             pass
         say("", f"Session {session.id}: {session.spent:g} spent. Every answer is saved.")
         if session.options.audit:
-            _report_audit(opened)
+            show_audit(opened.audit(batch=session.options.batch))
         else:
             say(*(doubt.text for doubt in doubted_descriptions(opened)))
-
-
-def _report_audit(project: "Project") -> None:
-    audit = project.audit()
-    say(f"Accuracy: {audit.accuracy}")
-    for name, recall in audit.recall.items():
-        if recall.total or audit.precision[name].total:
-            say(f"{name}: precision {audit.precision[name]}; recall {recall}")
 
 
 def _show_matches(rule: Any) -> None:

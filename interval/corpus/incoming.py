@@ -31,6 +31,7 @@ class Incoming:
     label_cells: list[Any]
     guess_cells: list[Any]
     blank_is_none: bool | None = None  # whether a blank among the labels means no tag
+    batch: str | None = None  # what she calls these texts
 
     @classmethod
     def read(
@@ -43,10 +44,11 @@ class Incoming:
         guess_column: str | None = None,
         guesses: Given = None,
         blank_is_none: bool | None = None,
+        batch: str | None = None,
         **reading: Any,
     ) -> "Incoming":
         if stray := reading.keys() - _READING:
-            raise unknown("option", min(stray), [*_COLUMNS, *_READING])
+            raise unknown("option", min(stray), [*_COLUMNS, *_READING, "batch"])
         labelling = [label_column] if isinstance(label_column, str) else list(label_column or ())
         label_column = labelling[0] if len(labelling) == 1 else None
         if guess_column in labelling:
@@ -74,7 +76,7 @@ class Incoming:
                 f"There are no texts in {quote(columns)}. Check the file and column."
             )
         name = Path(source).name if isinstance(source, str | os.PathLike) else "texts"
-        said = label_column, given, guessed, blank_is_none
+        said = label_column, given, guessed, blank_is_none, batch
         return cls(reading.get("name") or name, table, columns, texts, *said)
 
     @cached_property

@@ -1,6 +1,6 @@
 """A project's corpus, of which only the first docs need fit in memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ from interval import tuning
 from interval.corpus.bag import Bag
 from interval.corpus.texts import Corpus, Texts
 from interval.files.cells import as_column
-from interval.store import Store, rows
+from interval.store import Store, batches, rows
 from interval.store.texts import StoredTexts
 
 _PART_TEXTS = 50_000
@@ -39,6 +39,14 @@ class StoredCorpus(Corpus):
 
         super().__init__(StoredTexts(store, int(of_row.max()) + 1), of_row, names, column)
         self._split, self._kept = split, {0: _Part(self.texts.held, split)}
+        self.batches = batches.listed(store)
+
+    def docs_of(self, some: Iterable[batches.Batch]) -> np.ndarray:
+        """A mask of the docs that have a row in any of these batches."""
+        found = np.zeros(len(self), bool)
+        for each in some:
+            found[self.of_row[each.rows : each.text_ids.stop]] = True
+        return found
 
     @property
     def held(self) -> int:

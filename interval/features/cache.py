@@ -5,7 +5,7 @@ texts only once a rule that reads them is to be matched there.
 """
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -142,6 +142,41 @@ class FeatureCache(Chunked):
         # Saving them is left to the indexer, which may be at them too.
         blocks = {family: self.read(first, family, keep=False) for family in FOR_ALL}
         return Pool(self.texts[: first.stop], self.settings, blocks, self.encode)
+
+    def _blocks(
+        self, docs: np.ndarray, family: str, progress: Callable[[int, int], None] | None = None
+    ) -> Iterator[tuple[np.ndarray, Block]]:
+        """Ascending docs with their block, a chunk at a time. What is missing is computed here."""
+        for chunk in self.chunks:
+            start, stop = docs.searchsorted([chunk.start, chunk.stop])
+            if start < stop:
+                self.check_open()
+                yield (
+                    docs[start:stop],
+                    self.read(chunk, family).take(docs[start:stop] - chunk.start),
+                )
+                if progress:
+                    progress(int(stop), len(docs))
+
+    def embeddings(
+        self, docs: np.ndarray, progress: Callable[[int, int], None] | None = None
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Of ascending docs, some at a time, without waiting for any slow family."""
+        blocks = self._blocks(docs, "embedding", progress)
+        return ((some, np.asarray(block.dense)) for some, block in blocks)
+
+    def embedded(
+        self, docs: np.ndarray, progress: Callable[[int, int], None] | None = None
+    ) -> Pool:
+        """The same as a pool of their own, with their words."""
+        words = Bag.joined(block.bag for _, block in self._blocks(docs, "words"))
+        parts = [block for _, block in self._blocks(docs, "embedding", progress)]
+        vectors = np.vstack([np.asarray(part.dense) for part in parts])
+        blocks = {
+            "words": Block(words),
+            "embedding": Block(Bag.joined(p.bag for p in parts), vectors),
+        }
+        return Pool([self.texts[doc] for doc in docs], self.settings, blocks)
 
     def detail(self, family: str, docs: int) -> None:
         """Put a slow family of the first so many docs in `details`, computing what is missing."""

@@ -61,6 +61,28 @@ def unpacked(path: Path, shown: str, name: str | int | None) -> Iterator[Path]:
         yield file
 
 
+@contextmanager
+def unpacked_folder(path: Path, shown: str, marker: str) -> Iterator[Path]:
+    """The folder in a zip file that holds a file called `marker`. Any other path stays as it is."""
+    if not path.is_file():
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                size = sum(part.file_size for part in archive.infolist())
+                limits.check(
+                    f"Unpacked, {shown}", size, limits.WORKBOOK_BYTES, "bytes", "Unzip it."
+                )
+                archive.extractall(scratch)
+            found = min(Path(scratch).rglob(marker), key=lambda file: len(file.parts))
+        except (*_DAMAGE, NotADirectoryError, IsADirectoryError, FileExistsError) as error:
+            raise IntervalError(
+                f"{shown} is not a zip file with a model in it. Give the one that was downloaded."
+            ) from error
+        yield found.parent
+
+
 def _span(part: IO[bytes]) -> int:
     """The number of cells from A1 to the last row and column in use."""
     rows, letters, tail = 0, {b""}, b""

@@ -47,6 +47,10 @@ class Classes:
     chosen: CatchAllChosen | None = None
     task: Task = ONE_CLASS
 
+    @classmethod
+    def called(cls, names: Iterable[str]) -> "Classes":
+        return cls({at: Class(ClassId(at), name) for at, name in enumerate(names)})
+
     def after(self, event: ClassNamed | Merged | CatchAllChosen | TagsChosen) -> "Classes":
         if isinstance(event, TagsChosen):
             return replace(self, task=TAGS)

@@ -83,6 +83,7 @@ class Audited(Answer):
     doc: int
     class_id: Ids
     weight: float = 1  # how much likelier a plain random draw would have been to pick this text
+    batch: int | None = None  # the id of the one that it was drawn from, if not from all
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -201,9 +202,12 @@ class Undone(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class Withdrawn(Event):
-    """Texts were removed, and so these events about them no longer count."""
+    """Texts were removed, and so these events about them no longer count. Later docs and rows move
+    up, and events from here on use those numbers."""
 
     targets: list[int]
+    docs: Sequence[Sequence[int]] = ()  # the start and stop of each run that is gone
+    rows: Sequence[int] = (0, 0)
 
 
 Label = Labelled | Settled | Audited

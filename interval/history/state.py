@@ -11,10 +11,12 @@ from interval.errors import Conflict, NotFound, quote
 from interval.history import events as ev
 from interval.history.classes import Classes
 from interval.history.known import Key, KnownRule, fold
+from interval.history.renumbering import renumbering
 from interval.rules import parse_condition
 from interval.rules.language import columns_of
 from interval.rules.matching import Votes
 from interval.task import Label
+from interval.text.folding import loose
 
 E = TypeVar("E", bound=ev.Event)
 Vote = ev.Labelled | ev.Settled
@@ -48,11 +50,8 @@ class State:
             if isinstance(said, Vote):
                 changed.add(said.doc)
             elif isinstance(said, ev.Withdrawn):
-                state.withdrawn, gone = said.id, set(said.targets)
-                standing = [*state.others.values(), *chain(*state.votes.values())]
-                for each in (each for each in standing if each.id in gone):
-                    state._count(each, False)
-                changed |= set(state.votes)
+                state._withdraw(said)
+                changed = set(state.votes)
             elif isinstance(said, ev.RecipeChosen):
                 state.recipe = said.recipe
             elif isinstance(said, ev.PointChosen):
@@ -65,6 +64,20 @@ class State:
             if winner := state._winner(doc):
                 state.labels[doc] = winner
         return state
+
+    def events(self) -> list[ev.Event]:
+        """All that stand, oldest first."""
+        standing = [*self.others.values(), *chain(*self.votes.values())]
+        return sorted(standing, key=lambda event: event.id)
+
+    def _withdraw(self, removal: ev.Withdrawn) -> None:
+        gone, standing, renumbered = set(removal.targets), self.events(), renumbering(removal)
+        self.withdrawn = removal.id
+        for name in _TABLES:
+            getattr(self, name).clear()
+        for event in standing:
+            if event.id not in gone:
+                self._count(renumbered(event), True)
 
     def _count(self, event: ev.Event, counts: bool) -> None:
         """Enter an event in the tables that it belongs in, or take it out of them."""
@@ -120,11 +133,19 @@ class State:
         """What the class or the tags in an answer are called today."""
         return self.classes.label(said.class_id)
 
+    def name_today(self, name: str) -> str | None:
+        """Of the class that is called so, or that was before it was renamed or merged."""
+        if found := self.classes.name_of(name):
+            return found
+        once = [each for each in self.of_kind(ev.ClassNamed) if loose(each.name) == loose(name)]
+        return self.classes.of(once[-1].class_id).name if once else None
+
     def require_classes(self) -> None:
         if len(self.classes) < 2:
             raise Conflict(
                 f"The project has {len(self.classes)} of the two classes that it needs at least. "
-                "Add classes in the web form, or with 'interval classes add'."
+                "Add classes in the web form or with 'interval classes add', or find some with "
+                "'interval topics'."
             )
 
     @cached_property

@@ -152,7 +152,7 @@ def hint(recent: list[Point], step: int, scarce: list[str], asked: int) -> Hint:
         return Hint("early", f"Too early to tell. Give at least {2 * step} answers.")
     if scarce:
         listed = ", ".join(scarce[:3]) + (f" and {len(scarce) - 3} more" if scarce[3:] else "")
-        advice = "Keep going, or use “Find examples” under Classes & texts."
+        advice = "Keep going, or use “Find examples” under Classes."
         return Hint("missing", f"There are fewer than {_ENOUGH} labels for {listed}. {advice}")
     last, before = (point.change or 0 for point in recent)
     moved = f"The last {step} answers changed the class of {last:.0%} of the texts"

@@ -82,7 +82,7 @@ def _cut_words(bag: Bag, first: np.ndarray, last: np.ndarray) -> np.ndarray:
     return starts_inside | (ids[last + 1] == apostrophe) & (ids[last + 2] == bag.numbers.get("t"))
 
 
-def _listing(sample: Pool, kind: str, template: str | None) -> Listing:
+def listing_of(sample: Pool, kind: str, template: str | None = None) -> Listing:
     bag = sample.bag(kind, template)
     names = bag.names[: bag.ids.max(initial=0) + 1]
     # How a text opens is easy to judge even where its words are dull: "who", "how many".
@@ -123,7 +123,7 @@ class Catalogue:
     def of(cls, pool: Pool, working: WorkingSet | None = None) -> "Catalogue":
         def build(sample: Pool) -> Catalogue:
             mined = [(kind, each.template) for each in sample.families for kind in each.mined]
-            listings = [_listing(sample, *kind) for kind in mined]
+            listings = [listing_of(sample, *kind) for kind in mined]
             matches = sparse.vstack([listing.matches for listing in listings], "csr")
             firsts = np.cumsum([0, *(len(listing.codes) for listing in listings)])
             literal, ngrams = np.arange(firsts[-1]), mined.index(("ngram", None))

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 from sqlite_utils import Database, Migrations
 
 from interval.errors import TooLarge
@@ -119,11 +120,28 @@ def _switched_back_on(events: list[_Event]) -> Iterator[_Event]:
     return filter(None, off.values())
 
 
+def _batches(db: Database, events: list[_Event]) -> Iterator[dict[str, Any]]:
+    """Format 1 kept no list of its files. But it sorted each file's new docs by their identity, so
+    the next file starts where that order does again, just before anything is said of its texts."""
+    keys = [key for (key,) in db.execute("SELECT identity FROM docs ORDER BY id")]
+    of_row = np.array([doc for (doc,) in db.execute("SELECT doc FROM rows ORDER BY id")], int)
+    docs = [doc for doc in range(len(keys)) if not doc or keys[doc] < keys[doc - 1]]
+    starts = [*np.maximum.accumulate(of_row).searchsorted(docs).tolist(), len(of_row)]
+    saved = db.execute("SELECT json_array_length(value) FROM meta WHERE key = 'columns'").fetchone()
+    for at, doc in enumerate(docs):
+        about = (id_ or 0 for id_, *_, fields in events if fields.get("doc", -1) >= doc)
+        before = next(about, len(events) + 1) - 1 if at else 0
+        named = {"id": at, "name": f"file {at + 1}", "digest": "", "events": before}
+        sizes = {"texts": starts[at + 1] - starts[at], "rows": starts[at]}
+        yield named | sizes | {"columns": saved[0] if at else 0}
+
+
 @migrations()
 def format_2(db: Database) -> None:
     """The log's loose columns become typed events, functions vote on rows instead of docs, and a
-    doc is the visible text. Its markup stays in the cells."""
+    doc is the visible text. Its markup stays in the cells. The files become batches."""
     events = list(_typed(list(db.query("SELECT * FROM log ORDER BY id"))))
+    db.execute("INSERT INTO meta VALUES ('batches', ?)", [json.dumps(list(_batches(db, events)))])
     sql = "SELECT id FROM rows WHERE doc IN (SELECT value FROM json_each(?)) ORDER BY id"
     for votes in (fields["votes"] for *_, fields in events if "votes" in fields):
         votes |= {c: [row for (row,) in db.execute(sql, [str(docs)])] for c, docs in votes.items()}

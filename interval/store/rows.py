@@ -2,7 +2,7 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -59,15 +59,32 @@ def count_docs(store: Store) -> int:
     return store.read("SELECT coalesce(max(id) + 1, 0) FROM docs")[0][0]
 
 
-def truncate(store: Store, rows: int, docs: int) -> None:
-    """Keep only the first so many."""
+def remove(
+    store: Store, gone: range, of_row: np.ndarray, numbers: np.ndarray, columns: Container[int]
+) -> None:
+    """Take out these rows, and move the later ones up, less the cells in these places. `numbers`
+    has each doc's new number, or -1 if it goes too."""
+    size, docs = len(of_row), numbers[np.delete(of_row, gone)]
+    first = int(
+        np.append(np.flatnonzero(docs[: gone.start] != of_row[: gone.start]), gone.start)[0]
+    )
     with store.writing():
-        store.write("DELETE FROM cells WHERE id >= ?", rows)
-        store.write("DELETE FROM rows WHERE id >= ?", rows)
+        store.write("PRAGMA defer_foreign_keys = ON")
+        later = (row for part in read_cells(store, size, gone.stop) for row in part)
+        cells = (encode([c for at, c in enumerate(row) if at not in columns]) for row in later)
+        # Each is written below the rows that are still to be read.
+        store.write_many("REPLACE INTO cells VALUES (?, ?)", enumerate(cells, gone.start))
+        store.write("DELETE FROM cells WHERE id >= ?", len(docs))
+        store.write("DELETE FROM rows WHERE id >= ?", first)
         # Without this, checking that no row has a doc would read all rows once for each.
         store.write("CREATE INDEX rows_by_doc ON rows (doc)")
-        store.write("DELETE FROM docs WHERE id >= ?", docs)
+        changed = [(new, old) for old, new in enumerate(numbers.tolist()) if new != old]
+        store.write_many(
+            "DELETE FROM docs WHERE id = ?", ([old] for new, old in changed if new < 0)
+        )
+        store.write_many("UPDATE docs SET id = ? WHERE id = ?", (p for p in changed if p[0] >= 0))
         store.write("DROP INDEX rows_by_doc")
+        store.write_many("INSERT INTO rows VALUES (?, ?)", enumerate(docs[first:].tolist(), first))
 
 
 def read_column(store: Store, rows: int, at: int) -> list[Any]:
@@ -75,9 +92,11 @@ def read_column(store: Store, rows: int, at: int) -> list[Any]:
     return [row[at] if at < len(row) else None for part in read_cells(store, rows) for row in part]
 
 
-def read_cells(store: Store, rows: int, batch: int = 20_000) -> Iterator[list[list[Any]]]:
-    """The original cells of the first `rows` rows, in batches."""
-    for start in range(0, rows, batch):
+def read_cells(
+    store: Store, rows: int, first: int = 0, batch: int = 20_000
+) -> Iterator[list[list[Any]]]:
+    """The original cells of the rows from `first` up to `rows`, in batches."""
+    for start in range(first, rows, batch):
         stop = min(start + batch, rows)
         found = store.read(
             "SELECT json FROM cells WHERE id >= ? AND id < ? ORDER BY id", start, stop

@@ -73,11 +73,15 @@ def get_query(store: Store, session: int, query: int) -> QueryRow:
     raise NotFound(f"This session has no query {quote(query)}. Ask it for its next query.")
 
 
-def withdraw_queries(store: Store, first_doc: int) -> None:
-    """Those about docs from this one on, which are being removed. Their ids are not used again."""
-    gone = "SELECT queries.id FROM queries, json_each(docs) WHERE value >= ?"
-    store.write(f"UPDATE sessions SET current = NULL WHERE current IN ({gone})", first_doc)
-    store.write(f"UPDATE queries SET kind = 'gone', docs = '[]' WHERE id IN ({gone})", first_doc)
+def renumber_queries(store: Store, numbers: Sequence[int]) -> None:
+    """Give their docs new numbers. A query with a doc that gets -1 is withdrawn, and its id is not
+    used again."""
+    for query, saved in store.read("SELECT id, docs FROM queries"):
+        if -1 in (docs := [numbers[doc] for doc in json.loads(saved)]):
+            store.write("UPDATE sessions SET current = NULL WHERE current = ?", query)
+            store.write("UPDATE queries SET kind = 'gone', docs = '[]' WHERE id = ?", query)
+        elif docs != json.loads(saved):
+            store.write("UPDATE queries SET docs = ? WHERE id = ?", json.dumps(docs), query)
 
 
 def show(store: Store, session: int, query: int | None) -> None:

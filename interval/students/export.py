@@ -1,10 +1,12 @@
 """A model as a folder of data files. Loading one runs nothing that is in it."""
 
+import filecmp
 import json
 import os
 import shutil
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -19,9 +21,11 @@ from interval.features import hub
 from interval.features.encoder import Encoder, PlainEncoder, open_encoder
 from interval.rules import Rule, binding, parse_rule
 from interval.students.cascade import Cascade
+from interval.students.familiar import Familiar
 from interval.students.head import Head
 from interval.students.model import Model, Said
 from interval.students.operating import OperatingPoint
+from interval.students.shift import Baseline
 from interval.students.tagger import Tagger
 from interval.students.tokens import Vocabulary
 from interval.task import Tags
@@ -29,6 +33,7 @@ from interval.task import Tags
 FORMAT = 2
 MANIFEST, HEAD, WORDS, ENCODER = "model.json", "head.safetensors", "words.json", "encoder"
 RULES, QUICK, CARD, ONNX = "rules.json", "quick.safetensors", "README.md", "onnx"
+FAMILIAR = "familiar.safetensors"
 _NAME = "interval-model"
 
 
@@ -47,7 +52,7 @@ def _as_data(said: Said) -> dict[str, Any]:
         return about | ({"forbids": True} if rule in said.forbidding else {})
 
     rules = {name: list(map(entry, getattr(said, name))) for name in ("binding", "guiding")}
-    return rules | {"labels": said.labels}
+    return rules | {"labels": said.labels, "hinted": sorted(said.hinted or ())}
 
 
 def _read_said(path: Path) -> Said:
@@ -59,7 +64,7 @@ def _read_said(path: Path) -> Said:
     labels = {
         key: own if isinstance(own, str) else Tags(own) for key, own in data["labels"].items()
     }
-    return Said(first, second, labels, forbidding)
+    return Said(first, second, labels, forbidding, set(data.get("hinted", ())))
 
 
 def _checksum(file: Path) -> int:
@@ -93,6 +98,8 @@ def _verify(path: Path, manifest: dict[str, Any]) -> None:
     else:
         raise ValueError(f"{MANIFEST} was changed")
     for name, saved in sums.items():
+        if Path(name).anchor or ".." in Path(name).parts:
+            raise ValueError(f"{name} is outside the model")
         moved_out = name.startswith(f"{ONNX}/") and not (path / name).exists()
         if not moved_out and not ((path / name).is_file() and _checksum(path / name) == saved):
             raise ValueError(f"{name} is not what was saved")
@@ -100,9 +107,10 @@ def _verify(path: Path, manifest: dict[str, Any]) -> None:
 
 def save(model: Model, folder: Path, with_encoder: bool = True) -> None:
     folder.mkdir(exist_ok=True)
-    for name, head in [(HEAD, model.head), (QUICK, model.cascade and model.cascade.head)]:
-        if head:
-            arrays = {part: np.ascontiguousarray(array) for part, array in vars(head).items()}
+    baseline, quick = model.baseline, model.cascade and model.cascade.head
+    for name, held in [(HEAD, model.head), (QUICK, quick), (FAMILIAR, baseline.familiar)]:
+        if held:
+            arrays = {part: np.ascontiguousarray(array) for part, array in vars(held).items()}
             (folder / name).write_bytes(save_arrays(arrays))
     reader = model.reader
     if isinstance(reader, Vocabulary):
@@ -118,9 +126,30 @@ def save(model: Model, folder: Path, with_encoder: bool = True) -> None:
         "text_columns": model.text_columns,
         "operating_point": asdict(model.point),
         "gate": model.cascade and model.cascade.gate,
+        "baseline": {"texts": baseline.texts, "classes": baseline.classes},
         "prefix": reader.prefix if isinstance(reader, Encoder) else None,
     }
     seal(folder, manifest)
+
+
+def has_encoder(folder: Path, encoder: Encoder) -> bool:
+    """Whether an export holds a copy of this encoder, and reads with it in the same way."""
+    own = [f.relative_to(encoder.folder) for p in hub.FILES for f in encoder.folder.glob(p)]
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        alike = manifest["format"] > 1 or isinstance(encoder, PlainEncoder)
+        # An older export may lack files that say nothing about a plain encoder.
+        _, different, lacking = filecmp.cmpfiles(encoder.folder, folder / ENCODER, own, False)
+        whole = not lacking or (manifest["format"] == 1 and len(lacking) < len(own))
+        return alike and whole and not different and manifest["prefix"] == encoder.prefix
+    return False
+
+
+def is_tiny(folder: Path) -> bool:
+    """Whether loading it would open no encoder."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return json.loads((folder / MANIFEST).read_bytes())["prefix"] is None
+    return True
 
 
 def is_model(folder: Path) -> bool:
@@ -157,8 +186,12 @@ def load(folder: str | os.PathLike[str], encoder: Encoder | None = None) -> Mode
         cascade = None
         if (gate := manifest.get("gate")) is not None:
             cascade = Cascade(Head(**load_arrays((path / QUICK).read_bytes())), gate)
+        familiar = None
+        if FAMILIAR in manifest.get("files", ()):
+            familiar = Familiar(**load_arrays((path / FAMILIAR).read_bytes()))
+        rest = point, cascade, Baseline(**manifest.get("baseline", {}), familiar=familiar)
         return (Tagger if manifest.get("multi_label") else Model)(
-            manifest["classes"], head, reader, said, manifest["text_columns"], point, cascade
+            manifest["classes"], head, reader, said, manifest["text_columns"], *rest
         )
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise IntervalError(

@@ -1,6 +1,6 @@
 """A trained student, ready to classify texts. It also works as a scikit-learn classifier."""
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain, starmap
@@ -20,6 +20,7 @@ from interval.students.head import Head
 from interval.students.inputs import as_corpus, with_columns
 from interval.students.labels import Labels
 from interval.students.operating import OperatingPoint
+from interval.students.shift import Baseline, Shift, Tally
 from interval.students.student import Student
 from interval.students.tokens import Vocabulary
 from interval.task import ONE_CLASS, Label, names_in
@@ -39,6 +40,10 @@ class Said:
     guiding: Sequence[Rule] = ()  # these only shaped its training
     labels: Mapping[str, Label] = field(default_factory=dict)  # by `fingerprint`
     forbidding: Container[Rule] = ()  # those of the rules that say never to give their tag
+    hinted: Collection[str] | None = None  # other texts that it was taught; None if unknown
+
+    def taught(self, text: str) -> bool:
+        return (own := fingerprint(text)) in self.labels or own in (self.hinted or ())
 
 
 def fingerprint(text: str) -> str:
@@ -83,6 +88,7 @@ class Model:
         text_columns: Sequence[str] = (),
         point: OperatingPoint | None = None,
         cascade: Cascade | None = None,
+        baseline: Baseline | None = None,
     ) -> None:
         self.classes, self.head, self.reader = list(classes), head, reader  # in the head's order
         self._order = sorted(range(len(classes)), key=self.classes.__getitem__)
@@ -90,6 +96,8 @@ class Model:
         self.said, self.text_columns = said or Said(), list(text_columns)
         self.columns = columns_of(*(rule.condition for rule in self.said.binding))  # besides those
         self.point = point or OperatingPoint()
+        # A project sets this for its student, which then works it out only if it is asked for.
+        self.find_baseline: Callable[[], Baseline] = lambda: baseline or Baseline()
         self.factors, self.cascade = self.point.factors(self.classes_), cascade
         self.position = {name: at for at, name in enumerate(self.classes_)}
         favoured = self.point.factors(np.array(classes, object))
@@ -97,6 +105,13 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<interval.Model of {quote(self.classes_.tolist())}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"baseline": self.baseline, "find_baseline": None}
+
+    @cached_property
+    def baseline(self) -> Baseline:
+        return self.find_baseline()
 
     def predict(self, texts: Any) -> Labels:
         """Takes texts, or a frame with the texts and the `columns` that the rules read."""
@@ -111,6 +126,17 @@ class Model:
         from interval.students.explaining import explain
 
         return explain(self, text, columns)
+
+    def shift(self, texts: Any, decided: Decisions | None = None) -> Shift:
+        """How many of these texts are unlike anything taught, and how the class shares moved.
+        `decided` spares classifying them again."""
+        corpus = as_corpus(texts, self.text_columns)
+        labels = (decided or self.decide(corpus, recheck=False, with_probs=False)).labels
+        return self.shift_of(Tally().count(labels[~corpus.blank]).draw(corpus.texts))
+
+    def shift_of(self, seen: Tally) -> Shift:
+        """The same for more texts than fit in memory."""
+        return self.baseline.shift(seen, lambda texts: self.reader.read(texts)[1])
 
     @staticmethod
     def rows(texts: Any, columns: Mapping[str, Sequence[Any]] | None = None) -> Corpus:

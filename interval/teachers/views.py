@@ -9,6 +9,7 @@ from scipy import linalg, sparse
 from interval import tuning
 from interval.features.pool import Pool
 from interval.features.terms import term_matrix, vocabulary
+from interval.task import one_hot
 
 View = Callable[[Pool, np.ndarray], np.ndarray]  # some docs' coordinates, each of length 1
 
@@ -25,7 +26,8 @@ def leading_axes(scatter: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarra
     return values[kept], vectors[:, kept]
 
 
-def _components(vectors: np.ndarray, width: int) -> Callable[[np.ndarray], np.ndarray]:
+def components(vectors: np.ndarray, width: int) -> Callable[[np.ndarray], np.ndarray]:
+    """A function from any vectors to their place along the leading axes of these."""
     # The zero vector's share keeps a pool of one or two texts from centring itself away.
     centre = vectors.sum(0, np.float32) / (len(vectors) + 0.01)
     rows = unit(vectors - centre)
@@ -34,9 +36,17 @@ def _components(vectors: np.ndarray, width: int) -> Callable[[np.ndarray], np.nd
     return lambda others: unit((others - centre) @ basis)
 
 
+def centres(points: np.ndarray, groups: np.ndarray, steps: int) -> np.ndarray:
+    """Of groups of unit vectors, after so many steps of k-means. Empty groups are dropped."""
+    for _ in range(steps):
+        found = unit(one_hot(groups, groups.max() + 1)[:, np.unique(groups)].T @ points)
+        groups = (points @ found.T).argmax(1)
+    return found[np.unique(groups)]
+
+
 def embedding_view(sample: Pool) -> View:
-    components = _components(sample.embedding, tuning.EMBEDDING_WIDTH)
-    return lambda pool, docs: components(pool.encoded(docs)[1])
+    project = components(sample.embedding, tuning.EMBEDDING_WIDTH)
+    return lambda pool, docs: project(pool.encoded(docs)[1])
 
 
 def term_view(sample: Pool) -> View:
@@ -66,12 +76,12 @@ def bridge(embedded: np.ndarray, targets: np.ndarray) -> np.ndarray:
 
 def _estimated(sample: Pool, embedding: View, vectors: Callable[[Pool], Any], width: int) -> View:
     """Of `vectors`, which only a pool's first docs have. The others' come from the embedding."""
-    components = _components(vectors(sample), width)
-    estimate = bridge(embedding(sample, np.arange(len(sample))), components(vectors(sample)))
+    project = components(vectors(sample), width)
+    estimate = bridge(embedding(sample, np.arange(len(sample))), project(vectors(sample)))
 
     def view(pool: Pool, docs: np.ndarray) -> np.ndarray:
         known = docs < len(vectors(pool))
-        rows = components(vectors(pool)[docs * known])
+        rows = project(vectors(pool)[docs * known])
         if not known.all():
             rows[~known] = unit(embedding(pool, docs[~known]) @ estimate)
         return rows

@@ -89,12 +89,15 @@ class Position:
     def _for_audit(self) -> QueryRow | None:
         """Texts that no model has classified yet are drawn as a class of their own."""
         now, docs = self.now, np.arange(len(self.now.corpus))
-        if not (free := ~np.isin(docs, list(self.closed))).any():
+        among = now.corpus.docs_of(
+            each for each in now.corpus.batches if self.options.batch in (None, each.name)
+        )
+        if not (free := among & ~np.isin(docs, list(self.closed))).any():
             return None
         predicted, overview = np.zeros(len(docs), int), getattr(now, "overview", None)
         if overview and len(overview.positions) == len(now.corpus.of_row):
             predicted = audit.strata(overview.positions[now.corpus.first_row])
-        unlabelled = ~np.isin(docs, [*now.state.labels, *now.corpus.empty])
+        unlabelled = among & ~np.isin(docs, [*now.state.labels, *now.corpus.empty])
         rng = np.random.default_rng([now.seed, 1, len(self.closed)])
         doc, weight = audit.draw(predicted, unlabelled, free, rng)
         return QueryRow(self.session, "instance", [doc], weight=weight)

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Hashable
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -251,6 +252,7 @@ class Current:
             return Fitted(**now.parts, fit=fitted, unlearned=len(left_out))
 
     def _train(self, kind: str) -> "Trained":
+        from interval.teaching.baseline import baseline
         from interval.teaching.training import Trained, kept, train
 
         def make(folder: Path) -> None:
@@ -261,6 +263,8 @@ class Current:
         assert now.pool
         with self.failures.watching("training"), one_core:
             model = kept(self.cache.folder.with_name("students"), kind, stamp, now.pool, make)
+        # From a copy, or the two would keep each other in memory after the next is trained.
+        model.find_baseline = partial(baseline, Trained(**now.parts, model=copy(model)))
         return Trained(**now.parts, model=model)
 
     def _survey(self) -> "Trained":

@@ -17,6 +17,7 @@ from interval.history.events import source_of
 from interval.history.known import KnownRule
 from interval.store import Store, rows
 from interval.students import export
+from interval.teaching import auditing
 from interval.teaching.current import Current
 from interval.teaching.indexing import Progress
 from interval.teaching.training import Trained
@@ -30,7 +31,7 @@ _BINDING = (
 def export_model(current: Current, folder: Path, kind: str, onnx: bool) -> None:
     """Write the model whole, in place of nothing but an earlier export."""
     ours = {export.MANIFEST, export.HEAD, export.WORDS, export.ENCODER, export.RULES}
-    ours |= {export.QUICK, export.CARD, export.ONNX}
+    ours |= {export.QUICK, export.FAMILIAR, export.CARD, export.ONNX}
     if folder.exists():
         held = {f.name for f in folder.iterdir()} - {".DS_Store"} if folder.is_dir() else {""}
         if held and not (export.is_model(folder) and held <= ours):
@@ -59,7 +60,7 @@ def _listed(title: str, meaning: str, rules: Sequence[KnownRule]) -> list[str]:
 
 
 def model_card(now: Trained, kind: str) -> str:
-    state, audit, encoder = now.state, now.audit(), now.settings.encoder
+    state, audit, encoder = now.state, auditing.audit(now), now.settings.encoder
     base = (
         f"{encoder.name}, revision {encoder.revision}"
         if encoder.revision
@@ -87,6 +88,7 @@ def model_card(now: Trained, kind: str) -> str:
         *[f"- Guesses from another system, as hints: {guesses:,}"] * bool(guesses),
         f"- Operating point: {_plain(str(now.model.point))}",
         f"- Accuracy in an audit of random texts{', all tags right' * tagged}: {audit.accuracy}",
+        *[f"- {_plain(audit.scope)}"] * bool(audit.batches),
         "",
         "## Tags" if tagged else "## Classes",
         "",

@@ -42,8 +42,10 @@ def class_pairs(classes: Any) -> list[tuple[Any, Any]]:
         raise IntervalError(f"The classes are {quote(classes)}. Give a list of names, or a dict.")
     given = classes.items() if isinstance(classes, Mapping) else classes
     pairs = [each if isinstance(each, tuple) else (each, "") for each in given]
-    if len(pairs) < 2:
-        raise IntervalError(f"The classes are {quote([p[0] for p in pairs])}. Give at least two.")
+    if len(pairs) == 1:
+        raise IntervalError(
+            f"The classes are {quote([p[0] for p in pairs])}. Give at least two, or none."
+        )
     return pairs
 
 
@@ -148,7 +150,7 @@ def _class_ids(
 def _add(
     store: Store, incoming: Incoming, last_event: int, class_ids: Said, guess_ids: Said
 ) -> list[Event]:
-    batches.record(store, incoming.name, incoming.identities, last_event)
+    batches.record(store, incoming.batch, incoming.name, incoming.identities, last_event)
     # A later file's texts go in the project's text column, whatever that file calls it.
     names, own = list(incoming.table.columns), store.get("text_columns")
     if len(own) == len(incoming.text_columns) and not set(own) & set(names):

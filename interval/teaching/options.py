@@ -23,6 +23,7 @@ class Options:
     min_rules: int = 0  # at least this many rule queries, spread over the session
     overlap: float = 0  # the share of texts that repeat other experts', to measure agreement
     audit: bool = False  # ask about a random sample, to score the model and not to teach it
+    batch: str | None = None  # the only one that an audit draws from
     automatic: bool = False  # a program answers, not a person
 
     def __post_init__(self) -> None:
@@ -36,6 +37,10 @@ class Options:
                 self._check(name, "a whole number, 0 or more", 0, limits.BUDGET, whole=True)
         object.__setattr__(self, "overlap", 1 if self.overlap is True else self.overlap or 0)
         self._check("overlap", "a share from 0 to 1", 0, 1)
+        if self.batch is not None and not self.audit:
+            raise IntervalError(
+                "Only an audit can be kept to one batch. Ask for one, or name none."
+            )
         if self.min_rules and not self.asks_rules:
             raise IntervalError(f"min_rules is {self.min_rules}, but rules are off. Drop one.")
 

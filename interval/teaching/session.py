@@ -13,7 +13,7 @@ from interval.rules import Condition, Rule, parse_rule
 from interval.rules.parsing import parse
 from interval.store import sessions
 from interval.store.sessions import QueryRow
-from interval.teaching import asking
+from interval.teaching import asking, batches
 from interval.teaching.current import Current
 from interval.teaching.options import Options
 from interval.teaching.queries import Query, present
@@ -34,6 +34,8 @@ class Session:
 
         if stray := given.keys() - Options.__dataclass_fields__:
             raise unknown("session option", min(stray), Options.__dataclass_fields__)
+        if given.get("batch") is not None:
+            given["batch"] = batches.find(current.snapshot().corpus.batches, given["batch"]).name
         options = Options(recipe=recipe or current.log.state().recipe, **given)
         expert = checked_line("expert's name", expert)
         choose_recipe(options.recipe, current.log.state().classes.task)
@@ -201,7 +203,9 @@ class Session:
                 raise IntervalError(f"Query {row.id} asks for a text's class. Give a label alone.")
             meant = now.state.classes.meant(label)
             if self.options.audit:
-                return ev.Audited(doc=row.docs[0], class_id=meant, weight=row.weight)
+                name = self.options.batch
+                batch = None if name is None else batches.find(now.corpus.batches, name).id
+                return ev.Audited(doc=row.docs[0], class_id=meant, weight=row.weight, batch=batch)
             return ev.Labelled(doc=row.docs[0], class_id=meant)
         if verdict == "none" and row.kind == "rule" and row.docs and rule is None:
             return ev.Unexplained(doc=row.docs[0], class_id=row.class_id or 0, passed=_offers(row))
@@ -236,6 +240,8 @@ class Session:
         if row.kind == "written":
             raise IntervalError(f"Query {row.id} was never asked. Write its rule again instead.")
         with self._log.writing() as (state, said):
+            if self._row(row.id).docs != row.docs:
+                raise Conflict("A batch was removed just now. Give the answer again.")
             if earlier := self._answer_to(row):
                 if _gist(earlier, state) == _gist(answer, state):
                     return

@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -22,7 +21,6 @@ from interval.rules.binding import can_bind
 from interval.rules.language import uses
 from interval.selection.turn import Fit
 from interval.students import export
-from interval.students.audit import Audit
 from interval.students.model import Decisions, Known, Model, Said, fingerprint
 from interval.students.operating import OperatingPoint, Rehearsal
 from interval.students.tagger import Tagger
@@ -31,7 +29,7 @@ from interval.teaching.snapshot import Snapshot
 
 Encode = Callable[[np.ndarray], Encoded]
 
-VERSION = 5  # raise it when training changes, so that students on disk are not used
+VERSION = 6  # raise it when training changes, so that students on disk are not used
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -49,13 +47,14 @@ class Trained(Snapshot):
         recheck: bool = True,
         with_probs: bool = False,
         mapper: Mapper = starmap,
+        model: Model | None = None,
     ) -> Decisions:
-        """`model.decide` for the project's own rows, from their features where it can."""
-        shared = self.model.reads_with(self.pool.encoder)
+        """`model.decide` for the project's own rows, from their features where it can. Another
+        `model` may stand in for the student."""
+        model = model or self.model
+        shared = model.reads_with(self.pool.encoder)
         known = Known(len(self.pool), self.pool.encoded) if shared else None
-        return self.model.decide(
-            self.corpus, np.asarray(rows, int), known, recheck, with_probs, mapper
-        )
+        return model.decide(self.corpus, np.asarray(rows, int), known, recheck, with_probs, mapper)
 
     def survey(self) -> Decisions:
         """The `overview`. It is redone after every answer, so close calls are not rechecked."""
@@ -76,20 +75,6 @@ class Trained(Snapshot):
         for name, values in vars(decided).items():
             getattr(whole, name)[rows] = values
         return whole
-
-    def audit(self) -> Audit:
-        """The student's score on the audit labels, which it has never been trained on."""
-        state = self.state
-        predicted = self.decide(self.corpus.first_row[list(state.tests)]).labels.tolist()
-        given, shares = list(state.tests.values()), None
-        if any(label.weight != 1 for label in given):
-            shared = self.model.reads_with(self.pool.encoder)  # or else each text is read again
-            rows = _fair_rows(self, tuning.STUDENT_TEXTS if shared else tuning.SAMPLE)
-            others = self.decide(rows, False)
-            counts = Counter(others.labels[~others.labelled].tolist())
-            shares = {name: count / counts.total() for name, count in counts.items()}
-        said = list(map(state.name, given)), [label.weight for label in given]
-        return Audit.of(state.classes.names, predicted, *said, shares)
 
 
 def kept(
@@ -146,7 +131,7 @@ def rehearse(now: Snapshot, fit: Fit, kind: str = "default") -> Rehearsal:
     from interval.students.training import train_head
 
     def compute() -> Rehearsal:
-        (reader, encoded), rows = _reading(now, fit, kind), _fair_rows(now, tuning.STUDENT_TEXTS)
+        (reader, encoded), rows = _reading(now, fit, kind), fair_rows(now, tuning.STUDENT_TEXTS)
         said, folds = replace(_said(now), labels={}), now.corpus.of_row[rows] % 3
         probs = []
         for fold in range(3):
@@ -163,10 +148,11 @@ def _kind(fit: Fit) -> type[Model]:
     return Tagger if fit.evidence.task.multi_label else Model
 
 
-def _fair_rows(now: Snapshot, most: int) -> np.ndarray:
-    """Up to so many of the indexed rows that have a text, at random."""
+def fair_rows(now: Snapshot, most: int, among: np.ndarray | None = None) -> np.ndarray:
+    """Up to so many rows that have a text, at random: of the indexed docs, or of a mask of docs."""
     docs, most = now.corpus.of_row, min(most, tuning.STUDENT_CELLS // len(now.state.classes))
-    rows = np.flatnonzero((docs < len(now.pool or ())) & ~np.isin(docs, list(now.corpus.empty)))
+    fair = docs < len(now.pool or ()) if among is None else among[docs]
+    rows = np.flatnonzero(fair & ~np.isin(docs, list(now.corpus.empty)))
     return np.random.default_rng(0).permutation(rows)[:most]
 
 
@@ -196,4 +182,6 @@ def _said(now: Snapshot) -> Said:
         {fingerprint(example.text): state.name(example) for example in examples}
         | {fingerprint(texts[doc]): state.name(label) for doc, label in state.by_people.items()},
         {known.rule for known in state.rules if known.forbids},
+        {fingerprint(example.text) for example in state.examples}
+        | {fingerprint(texts[doc]) for doc, label in state.labels.items() if label.automatic},
     )

@@ -1,6 +1,7 @@
 """The pages. Each is an empty frame that its script fills from the API."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any, NamedTuple
 
 from flask import Blueprint, g, redirect, render_template, url_for
@@ -15,33 +16,45 @@ class Screen(NamedTuple):
     path: str
     title: str
     who: Who = Who.OWNER
-    under: str | None = None  # the screen that stands for it in the menu
+    listed: bool = True  # if not, only other screens lead to it
 
 
-SCREENS = [
-    Screen("teach", "/", "Teach", Who.EXPERTS),
-    Screen("write", "/write", "Write a rule", Who.EXPERTS),
-    Screen("rules", "/rules", "Rules"),
-    Screen("explore", "/explore", "Explore"),
-    Screen("answers", "/answers", "Answers", Who.EXPERTS),
-    Screen("progress", "/progress", "Progress"),
-    Screen("audit", "/audit", "Audit", under="progress"),
-    Screen("classes", "/classes", "Classes & texts"),
-    Screen("experts", "/experts", "Experts"),
-    Screen("download", "/download", "Download"),
-]
+# The menu. A tab leads to its first screen, and lists any others under itself.
+TABS = {
+    "Teach": [Screen("teach", "/", "Teach", Who.EXPERTS)],
+    "Classes": [Screen("classes", "/classes", "Classes")],
+    "Rules": [
+        Screen("rules", "/rules", "Rules"),
+        Screen("write", "/write", "Write a rule", Who.EXPERTS, listed=False),
+    ],
+    "Texts": [Screen("explore", "/explore", "Explore"), Screen("batches", "/batches", "Batches")],
+    "Answers": [
+        Screen("answers", "/answers", "Answers", Who.EXPERTS),
+        Screen("experts", "/experts", "Experts"),
+    ],
+    "Model": [
+        Screen("progress", "/progress", "Quality"),
+        Screen("download", "/download", "Download"),
+        Screen("audit", "/audit", "Audit", listed=False),
+    ],
+}
 for_project, for_model = Blueprint("pages", __name__), Blueprint("pages", __name__)
+
+
+def _menu() -> dict[str, list[Screen]]:
+    if caller().is_owner:
+        return TABS
+    return {each.title: [each] for each in chain(*TABS.values()) if each.who is Who.EXPERTS}
 
 
 def _frame() -> dict[str, Any]:
     """What every page's header needs. Someone who is not let in learns nothing from it."""
     if "caller" not in g:
         return {}
-    allowed = [s for s in SCREENS if not s.under and (caller().is_owner or s.who is Who.EXPERTS)]
     return {
         "caller": caller(),
         "project_name": workspace().folder.name,
-        "menu": allowed if workspace().has_project else [],
+        "menu": _menu() if workspace().has_project else {},
         "rule_columns": workspace().columns,
         "tagged": workspace().multi_label,
         "upload_limit": limits.UPLOAD_BYTES,
@@ -65,7 +78,7 @@ def predict() -> str:
     return render_template("predict.html", screen=Screen("predict", "/", "Try a text"))
 
 
-for each in SCREENS:
+for each in chain(*TABS.values()):
     for_project.add_url_rule(each.path, each.name, _view(each))
 for blueprint in (for_project, for_model):
     blueprint.app_context_processor(_frame)

@@ -1,6 +1,8 @@
-"""The HTTP API, a topic to a module. A handler parses, calls the library and returns a view."""
+"""The HTTP API, a subject to a module. A handler parses, calls the library and returns a view."""
 
 from interval.web.api import (
+    batches,
+    checking,
     classes,
     downloads,
     experts,
@@ -12,12 +14,15 @@ from interval.web.api import (
     service,
     sessions,
     texts,
+    topics,
     uploads,
 )
 
-FOR_MODEL = [service.routes, prediction.routes]
-_TOPICS = (
+FOR_MODEL = [service.routes, prediction.routes, checking.scoring]
+_SUBJECTS = (
     uploads,
+    batches,
+    topics,
     sessions,
     rules,
     texts,
@@ -28,4 +33,4 @@ _TOPICS = (
     operating,
     downloads,
 )
-FOR_PROJECT = FOR_MODEL + [topic.routes for topic in _TOPICS]
+FOR_PROJECT = FOR_MODEL + [checking.comparing] + [each.routes for each in _SUBJECTS]

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from interval import limits
-from interval.review import TextExplanation
+from interval.review import Shift, TextExplanation
 from interval.web.api.routes import Routes
 from interval.web.schemas import Body, Reply
 from interval.web.workspace import workspace
@@ -19,6 +19,7 @@ class Texts(Body):
     columns: dict[str, list[Cell]] | None = Field(
         None, description="For rules that read columns: each one's cells, in the order of `texts`."
     )
+    shift: bool = Field(False, description="Also say how they differ from what was taught.")
 
 
 class Text(Body):
@@ -37,6 +38,7 @@ class Prediction(Reply):
 class Predictions(Reply):
     predictions: list[Prediction]
     unchecked: list[str]  # columns that rules read; without `columns`, those rules are passed over
+    shift: Shift | None
 
 
 def _check_length(*texts: str) -> None:
@@ -49,7 +51,8 @@ def predict(body: Texts) -> Predictions:
     """Classify texts. A project's model first catches up with every answer."""
     _check_length(*body.texts)
     model = workspace().model()
-    decided, names = model.decide(model.rows(body.texts, body.columns)), model.classes_.tolist()
+    rows, names = model.rows(body.texts, body.columns), model.classes_.tolist()
+    decided = model.decide(rows)
     return Predictions(
         predictions=[
             Prediction(
@@ -62,6 +65,7 @@ def predict(body: Texts) -> Predictions:
             for at, probs in enumerate(decided.probs.round(4).tolist())
         ],
         unchecked=model.columns if body.columns is None else [],
+        shift=model.shift(rows, decided) if body.shift else None,
     )
 
 

@@ -3,8 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+from pydantic import BaseModel, Field
+
 from interval import review
-from interval.project import Audit, Status
+from interval.project import AuditReport, Status
 from interval.review.learning_curve import Progress
 from interval.web.access import Who, caller
 from interval.web.api.routes import Routes
@@ -12,6 +14,10 @@ from interval.web.failures import FOR_EXPERTS
 from interval.web.workspace import project
 
 routes = Routes("progress")
+
+
+class AuditQuery(BaseModel):
+    batch: str | None = Field(None, description="A batch's name. By default, all the texts.")
 
 
 @routes.on("get", "/status", Who.EXPERTS)
@@ -38,6 +44,7 @@ def get_progress() -> Progress:
 
 
 @routes.on("get", "/audit")
-def get_audit() -> Audit:
-    """Accuracy, precision and recall, with 95% intervals, on the labels from audit sessions."""
-    return project().audit()
+def get_audit(query: AuditQuery) -> AuditReport:
+    """Accuracy, precision and recall, with 95% intervals, on the labels from audit sessions,
+    and which texts those stand for."""
+    return project().audit(batch=query.batch)

@@ -18,6 +18,7 @@ class SessionState(Reply):
     seconds_left: float | None
     finished: bool
     audit: bool
+    batch: str | None  # the only one that it audits
     rules: bool  # whether it takes rules as well as labels
     overlap: float
     answers: int  # skips are not counted
@@ -83,6 +84,7 @@ def describe_session(project: Project, session: Session) -> SessionState:
         seconds_left=session.seconds_left,
         finished=session.finished,
         audit=options.audit,
+        batch=options.batch,
         rules=options.asks_rules,
         overlap=options.overlap,
         answers=sum(answer.cost > 0 for answer in given),

@@ -23,6 +23,7 @@ class Budget(Body):
     overlap: float | None = Field(None, description="The share of texts that others also label.")
     rules: bool | None = Field(None, description="False asks about texts only.")
     audit: bool | None = Field(None, description="Label random texts, to score the model.")
+    batch: str | None = Field(None, description="The name of the one batch to audit.")
 
 
 class NewSession(Budget):

@@ -7,23 +7,22 @@ from pydantic import BaseModel, Field
 
 from interval import limits
 from interval.errors import Conflict
-from interval.project import Batch, Project, recognise_catch_all
-from interval.review import Page, file_preview
+from interval.project import Project, recognise_catch_all
+from interval.review import file_preview
 from interval.web.api.routes import Routes
-from interval.web.schemas import Body, ById, Paging, Reply
+from interval.web.schemas import Body, Reply
 from interval.web.transfers import received, takes_file
 from interval.web.workspace import project, workspace
 
 routes = Routes("uploads")
 
 
-class Reading(Body):
+class Columns(Body):
     text_columns: list[str] | None = Field(
         default=None, description="Found if not given; may be several."
     )
     label_column: str | list[str] | None = Field(default=None, description="Or one for each tag.")
     blank_is_none: bool | None = Field(default=None, description="Whether a blank means no tag.")
-    guess_column: str | None = Field(default=None, description="From another system; only hints.")
     header: bool | None = None
     encoding: str | None = None
     sheet: str | None = None
@@ -31,6 +30,14 @@ class Reading(Body):
     def arguments(self, name: str) -> dict[str, Any]:
         same = self.model_dump(include=Reading.model_fields.keys() - {"text_columns"})
         return same | {"text_column": self.text_columns or None, "name": name}
+
+
+class Reading(Columns):
+    guess_column: str | None = Field(default=None, description="From another system; only hints.")
+
+
+class Adding(Reading):
+    batch: str | None = Field(default=None, description="A name. By default, that of the file.")
 
 
 class NewClass(Body):
@@ -42,7 +49,7 @@ class Previewing(Reading):
     multi_label: bool | None = Field(default=None, description="By default, as the labels are.")
 
 
-class Founding(Reading):
+class Founding(Adding):
     multi_label: bool = Field(default=False, description="A text has any number of the classes.")
     renamed: dict[str, str] = Field(
         default={}, description="The class for each label that calls it something else."
@@ -66,7 +73,7 @@ class Recognised(Reply):
 
 class Upload(BaseModel):
     file: FileStorage
-    options: Reading = Reading()
+    options: Adding = Adding()
 
 
 class TrialUpload(BaseModel):
@@ -82,14 +89,6 @@ class FirstUpload(BaseModel):
 class Added(Reply):
     first_id: int
     texts: int
-
-
-class BatchRow(Reply):
-    id: int  # that of its first text
-    name: str
-    texts: int
-    removable: bool
-    answers: int  # that removing it would take back
 
 
 @routes.on("post", "/files/preview")
@@ -119,7 +118,7 @@ def create_project(form: FirstUpload) -> Added:
     classes = [(each.name, each.description) for each in how.classes or ()]
     with received(form.file) as (file, name):
         options = how.arguments(name) | how.model_dump(
-            include={"catch_all", "renamed", "multi_label"}, exclude_unset=True
+            include={"batch", "catch_all", "renamed", "multi_label"}, exclude_unset=True
         )
         Project.create(workspace().folder, file, classes or None, how.seed, **options).close()
     return Added(first_id=0, texts=len(project()))
@@ -130,26 +129,5 @@ def create_project(form: FirstUpload) -> Added:
 def add_texts(form: Upload) -> Added:
     """Append a file's rows to the project."""
     with received(form.file) as (file, name):
-        ids = project().add_texts(file, **form.options.arguments(name))
+        ids = project().add_texts(file, batch=form.options.batch, **form.options.arguments(name))
     return Added(first_id=ids.start, texts=len(ids))
-
-
-@routes.on("get", "/batches")
-def list_batches(query: Paging) -> Page[BatchRow]:
-    """The files that the rows came from, newest first."""
-    batches, answered = project().batches, project().log.state().given.values()
-
-    def view(batch: Batch) -> BatchRow:
-        removable = batch == batches[-1] and batch.rows > 0
-        answers = sum((getattr(each, "doc", 0) or 0) >= batch.docs for each in answered) * removable
-        return BatchRow(
-            id=batch.rows, name=batch.name, texts=batch.texts, removable=removable, answers=answers
-        )
-
-    return Page.of(batches[::-1], query.offset, query.limit, view)
-
-
-@routes.on("delete", "/batches/<int:id>")
-def remove_batch(path: ById) -> None:
-    """Take out the file that was added last, with the answers about texts that were new in it."""
-    project().remove_last_batch(path.id)

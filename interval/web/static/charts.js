@@ -1,5 +1,6 @@
 // Small plots of shares, drawn as SVG and as bars.
 
+import { address } from "./api.js";
 import { count, dress, h, isTagged, named, number, percent, table } from "./dom.js";
 
 const [WIDTH, HEIGHT, LEFT, BOTTOM] = [300, 170, 34, 32];
@@ -36,7 +37,8 @@ export function shareBars(pairs) {
 
 export const range = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
 
-export function accuracy(estimate) {
+/** An audit's result, with the texts that it stands for. */
+export function accuracy({ accuracy: estimate, scope, out_of_date: dated, uncovered }) {
   if (!estimate.total) {
     const how = "Label some texts picked at random, and the model is scored on those.";
     return h("p.muted", `Not measured yet. ${how}`);
@@ -45,10 +47,13 @@ export function accuracy(estimate) {
   const weighed =
     percent(value) !== percent(right / total) &&
     " Rare classes were drawn more often, and count for less in the figure.";
+  const [batch] = uncovered.slice(-1);
+  const again = h("a.button", { href: address("audit", { batch }) }, batch ? `Audit “${batch}”` : "Audit again");
   return h(
-    "div",
-    h("p", h("span.big", percent(value)), ` ${isTagged ? "get exactly their tags" : "accurate"} (95% interval: ${range(estimate)})`),
+    "div.stack.tight",
+    h("p", h(dated ? "span.big.muted" : "span.big", percent(value)), ` ${isTagged ? "get exactly their tags" : "accurate"} (95% interval: ${range(estimate)}) `, dated && h("span.tag.bad", "out of date")),
     h("p.muted", `Right on ${number(right)} of ${count(total, "random text")} new to it.`, weighed),
+    dated ? h("div.banner.warn", h("p", scope), again) : h("p.muted", scope),
   );
 }
 

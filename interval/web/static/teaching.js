@@ -56,11 +56,11 @@ async function showEnd() {
     : `You gave ${count(session.answers, "answer")}, and all are saved.`;
   const title = session.finished ? "That’s the budget spent" : "There is nothing left to ask";
   if (!isOwner) return showBetween(title, h("p", `${given} Thank you.`));
-  const links = h("div.row", link("progress", "See the progress"), link("download", "Download"));
+  const links = h("div.row", link("progress", "See how good it is"), link("download", "Download"));
   if (!auditing) return showBetween(title, h("p", given), links);
   const result = h("div.stack.tight", waiting("Scoring the model…"));
   showBetween("The audit’s result", result, links);
-  get("audit").then((audit) => fill(result, accuracy(audit.accuracy)));
+  get("audit", { batch: session.batch }).then((audit) => fill(result, accuracy(audit)));
 }
 
 async function advance(keepSame = false) {
@@ -121,6 +121,15 @@ async function write(rule) {
   exclusively(() => advance(true));
 }
 
+/** A link may name the batch to audit. An audit of other texts is then not carried on with. */
+async function offerBatches() {
+  const { items } = await get("batches", { limit: 1000 });
+  const wanted = new URLSearchParams(location.search).get("batch");
+  const options = items.map(({ name }) => new Option(name, name, false, name === wanted));
+  fill($("#batch"), new Option("All the texts", ""), options).parentElement.hidden = items.length < 2;
+  if (wanted && !query && (session?.batch !== wanted || session.finished)) session = null;
+}
+
 async function resume() {
   for (const answer of await leftOver()) await save(answer);
   // An invited expert has one session, whichever kind it is.
@@ -129,15 +138,17 @@ async function resume() {
   if (classes.length < 2) {
     const words = h("p", "Teaching needs at least two classes.");
     layOut("question");
-    return fill(card, words, h("div", link("classes", "Add classes")));
+    return fill(card, words, h("div", link("classes", "Find or add classes")));
   }
+  if (auditing && isOwner) await offerBatches();
   if (session) return advance(true);
   const how = "You will be shown texts to classify and rules to judge, one at a time.";
   return showBetween(auditing ? "Audit the model" : "Ready to teach", !auditing && h("p", how));
 }
 
 async function start() {
-  session = await post("sessions", { ...budgetOf($("#new-session")), audit: auditing });
+  const batch = $("#batch")?.value || null;
+  session = await post("sessions", { ...budgetOf($("#new-session")), audit: auditing, batch });
   query = null;
   fill(card, waiting("Getting your question ready…"));
   layOut("question");

@@ -27,8 +27,9 @@ function sample({ columns, sample: rows, text_columns: chosen }) {
   return h("div.scroll.sample", region, h("table", h("thead", row("th", columns)), body));
 }
 
-/** Runs the upload macro. `changed` gets each preview, or null while there is no usable one. */
-export function fileChooser(changed) {
+/** Runs the upload macro. `changed` gets each preview, or null while there is no usable one. A file
+ * for `scoring` must have labels, and is not added. */
+export function fileChooser(changed, scoring = false) {
   const [input, shown] = [$("#file"), $("#file-preview")];
   let [columns, asked, tagged] = [{}, 0, null];
 
@@ -53,7 +54,7 @@ export function fileChooser(changed) {
       const box = h("input", { id: `column-${at}`, type: "checkbox", checked, onchange });
       return h("label.check", box, h("bdi", name));
     };
-    const names = [["", "None"], ...preview.columns.map((name) => [name, name])];
+    const names = [["", scoring ? "Work it out" : "None"], ...preview.columns.map((name) => [name, name])];
     const flags = preview.flag_columns.filter((name) => !preview.text_columns.includes(name));
     const optional = (kind, words, more = []) => {
       const onchange = ({ target }) => {
@@ -77,10 +78,10 @@ export function fileChooser(changed) {
       read();
     };
     const known = [
-      optional("label", "Labels that you already have", flags.length > 1 ? [[EACH, "A column for each tag"]] : []),
-      preview.blanks &&
+      optional("label", scoring ? "The true labels" : "Labels that you already have", flags.length > 1 ? [[EACH, "A column for each tag"]] : []),
+      preview.blanks && !scoring &&
         field("A blank cell means", select(BLANKS, String(columns.blank_is_none ?? ""), { id: "blanks", onchange: blanks })),
-      optional("guess", "Guesses from another system"),
+      !scoring && optional("guess", "Guesses from another system"),
     ];
     const legend = h("legend", "Which column holds the texts? Tick several to join them.");
     fill(
@@ -91,7 +92,7 @@ export function fileChooser(changed) {
       preview.columns.length > 1 && h("div.row", known),
       Array.isArray(columns.label_column) &&
         h("fieldset", h("legend", "Which columns are tags?"), h("div.row.ticks", flags.map(flag))),
-      preview.notes.map((note) => h("p.banner.warn.small", note)),
+      !scoring && preview.notes.map((note) => h("p.banner.warn.small", note)),
     );
   }
 

@@ -1,12 +1,11 @@
-// Adding, renaming and merging classes, and adding texts.
+// Adding, renaming and merging classes, and finding more among the topics.
 
 import { address, get, getClasses, post, send } from "../api.js";
 import { $, button, chosenId, classSelect, count, field, h, isTagged, named } from "../dom.js";
 import { showDoubts } from "../doubts.js";
 import { action, complain, dialog, notify, saving } from "../feedback.js";
 import { listing } from "../listing.js";
-import { watchWork } from "../shell.js";
-import { fileChooser } from "../upload.js";
+import { offerTopics } from "../topics.js";
 
 function describe(title, before, save) {
   const name = h("input", { value: before.name, required: true, dir: "auto" });
@@ -78,46 +77,13 @@ function item(each) {
 const load = listing($("#classes"), {
   fetchPage: (paging) => get("classes", paging),
   item,
-  loaded: () => Promise.all([showCatchAll(), showDoubts()]).catch((e) => complain(e.message)),
-  empty: "No classes yet. Add at least two.",
+  loaded({ total }) {
+    $("#known").hidden = !total;
+    Promise.all([showCatchAll(), showDoubts()]).catch((error) => complain(error.message));
+  },
+  empty: "",
 });
-const file = fileChooser((preview) => {
-  $("#rest").hidden = !preview;
-  $("#rest button").textContent = preview?.repeated ? "Add them a second time" : "Add these texts";
-});
-
-function removeBatch({ id, name, texts, answers }) {
-  const submit = async () => {
-    await send("DELETE", `batches/${id}`);
-    watchWork();
-    await Promise.all([load(), loadBatches()]);
-  };
-  const also = answers ? `, with ${count(answers, "answer")} about them` : "";
-  const words = h("p", `Its ${count(texts, "text")} will go${also}. This cannot be undone.`);
-  dialog(`Remove ${name}?`, words, { confirm: "Remove", submit });
-}
-
-function batch(each) {
-  const about = h("div", h("strong", h("bdi", each.name)), h("p.meta", count(each.texts, "text")));
-  const label = { "aria-label": `Remove ${each.name}` };
-  return h("li.item", about, each.removable && button("", "Remove", () => removeBatch(each), label));
-}
-
-const loadBatches = listing($("#batches"), {
-  fetchPage: (paging) => get("batches", paging),
-  item: batch,
-  empty: "No file has been added.",
-});
-
-async function addTexts() {
-  if ($("#rest").hidden) return;
-  const { texts } = await file.send("project/texts");
-  notify(`Added ${count(texts, "text")}.`);
-  file.clear();
-  watchWork();
-  await Promise.all([load(), loadBatches()]);
-}
 
 const add = (fields) => post("classes", fields);
 $("#add").addEventListener("click", () => describe("Add a class", {}, add));
-$("#more").addEventListener("submit", action(addTexts));
+await offerTopics(load);

@@ -1,6 +1,7 @@
-// The downloads, the operating point, and the box for trying a text.
+// The downloads, comparing with an earlier one, the operating point, and the box for trying a text.
 
 import { download } from "../api.js";
+import { offerComparison } from "../comparison.js";
 import { action } from "../feedback.js";
 import { showOperatingPoint } from "../operating.js";
 import "./predict.js";
@@ -12,4 +13,5 @@ for (const each of document.querySelectorAll("[data-download]")) {
   );
 }
 
+offerComparison();
 action(() => showOperatingPoint())();

@@ -137,3 +137,5 @@ addEventListener("popstate", () => restore() ?? load(0));
 const byRule = () =>
   editRule("Search by rule", { rule: chosen().rule }, ({ rule }) => narrow({ rule }), "Search");
 $("#by-rule").addEventListener("click", action(byRule));
+// Another tab may have removed a batch, which gives later texts other ids.
+document.addEventListener("visibilitychange", () => document.hidden || load());

@@ -1,9 +1,10 @@
-// Totals, plots, the hint and the audit.
+// Totals, plots, the hint, the audit, and scoring against a file.
 
 import { get } from "../api.js";
 import { accuracy, bar, intervalBar, linePlot, range } from "../charts.js";
 import { $, fill, h, named, number, percent, table, waiting } from "../dom.js";
 import { showDoubts } from "../doubts.js";
+import { offerEvaluation } from "../evaluation.js";
 
 const LINES = 6;
 const AGAIN_MS = 5000;
@@ -62,6 +63,7 @@ function byClass({ classes, points }, status, audit) {
   ]);
   const heads = ["Class", "Predicted share", "Labels", "Precision", "Recall"];
   fill($("#by-class > div"), table("Figures by class", heads, rows));
+  fill($("#by-class h2"), "By class ", audit.out_of_date && h("span.tag.bad", "out of date"));
   $("#by-class").hidden = false;
 }
 
@@ -74,11 +76,12 @@ async function show() {
   }
   if (!$("#accuracy").children.length) fill($("#accuracy"), waiting("Scoring the model…"));
   const [progress, audit] = [get("progress"), get("audit")];
-  audit.then((result) => fill($("#accuracy"), accuracy(result.accuracy)));
+  audit.then((result) => fill($("#accuracy"), accuracy(result)));
   plots(await progress);
   byClass(await progress, status, await audit);
   await showDoubts();
   if ((await progress).partial) setTimeout(show, AGAIN_MS);
 }
 
+offerEvaluation();
 await show();

@@ -1,6 +1,6 @@
 // A new project: a file, the classes and a budget.
 
-import { post } from "../api.js";
+import { address, post } from "../api.js";
 import { $, budgetOf, button, field, fill, h } from "../dom.js";
 import { action, dialog } from "../feedback.js";
 import { fileChooser } from "../upload.js";
@@ -104,15 +104,19 @@ const file = fileChooser((preview) => {
   showClasses([...kept, ...fresh.map((name) => ({ name, label: name }))]);
 });
 
-async function start() {
+/** Makes the project. When `finding`, it needs no classes, and its topics are shown next. */
+async function start(finding) {
   if ($("#rest").hidden) return;
   const classes = typedClasses();
-  if (classes.length < 2) throw new Error("Name at least two classes.");
+  if (classes.length < 2 && !finding) throw new Error("Name at least two classes, or have some found.");
   const multi_label = kind.value === "tags";
   const choice = multi_label || chosenRow === undefined ? {} : { catch_all: catchAll.value || null };
   const fromFile = typedRows().filter(({ label }) => label);
   const renamed = Object.fromEntries(fromFile.map(({ label, name }) => [label, name]));
-  await file.send("project", { classes, renamed, multi_label, ...choice });
+  const lone = classes.length === 1 && classes.pop(); // a project is made with none, or with several
+  await file.send("project", { classes, renamed, multi_label, ...(classes.length && choice) });
+  if (lone) await post("classes", lone);
+  if (finding) return location.assign(address("classes", { topics: true }));
   // The project exists now. Should this fail, the next page asks for a budget itself.
   await post("sessions", budgetOf($("#start"))).catch(() => null);
   location.reload();
@@ -124,4 +128,5 @@ rows.addEventListener("input", showCatchAll);
 $("#start").addEventListener("keydown", moveOn);
 $("#add-class").addEventListener("click", () => addRow().firstChild.focus());
 $("#paste-classes").addEventListener("click", paste);
-$("#start").addEventListener("submit", action(start));
+$("#start").addEventListener("submit", action(() => start(false)));
+$("#find-classes").addEventListener("click", action(() => start(true)));

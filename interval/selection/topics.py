@@ -1,0 +1,73 @@
+"""Splitting texts into topics, and naming each by its telling phrases.
+
+Axes: n texts, t topics, p phrases, d dimensions.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.cluster import hierarchy
+
+from interval import tuning
+from interval.features.pool import Pool
+from interval.selection.catalogue import listing_of
+from interval.task import one_hot
+from interval.teachers import views
+from interval.teachers.descriptions import stem
+from interval.text.words import words
+
+_STEPS = 5  # of k-means, which tidy the edges; more would drift away from the graph's groups
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """A text belongs to the topic whose centre is nearest."""
+
+    project: Callable[[np.ndarray], np.ndarray]
+    centres_t_d: np.ndarray
+
+    @classmethod
+    def of(cls, embedding: np.ndarray, count: int) -> "Split":
+        """Ward's method on where the texts lie in the graph of their neighbours. That keeps a
+        small, tight group whole, where k-means alone would sooner halve a large one."""
+        project = views.components(embedding, tuning.EMBEDDING_WIDTH // 2)
+        points = project(embedding)
+        if count < 2:
+            return cls(project, views.unit(points[:1]))
+        enough = len(points) >= 2 * count * tuning.NEIGHBOURS
+        tree = hierarchy.ward(views.neighbourhoods(points)[0] if enough else points)
+        topics = hierarchy.fcluster(tree, count, "maxclust") - 1
+        return cls(project, views.centres(points, topics, _STEPS))
+
+    def nearness(self, embedding: np.ndarray) -> np.ndarray:
+        """Texts × topics."""
+        return self.project(embedding) @ self.centres_t_d.T
+
+
+def telling_phrases(sample: Pool, topics_n: np.ndarray, count: int) -> list[list[str]]:
+    """For each topic, the phrases that many of its texts have and few others do, best first. No two
+    share a word."""
+    listing = listing_of(sample, "ngram")
+    rows, members = np.flatnonzero(listing.whole), one_hot(topics_n, count)
+    within_p_t = listing.matches[rows] @ members
+    share, usual = within_p_t / np.maximum(members.sum(0), 1), within_p_t.sum(1) / len(sample)
+    scores = np.sqrt(share) * np.log((share + 1e-3) / (usual[:, None] + 1e-3) + 1e-3)
+
+    def best(topic: int) -> list[str]:
+        ranked = np.argsort(-scores[:, topic], kind="stable")[: 10 * tuning.TOPIC_PHRASES]
+        found = {
+            listing.predicate(rows[at]).args[0]: scores[at, topic]
+            for at in ranked
+            if within_p_t[at, topic] >= 2
+        }
+        chosen, used = [], set[str]()
+        # "credit limit" says more than either of its words, which are a little commoner.
+        for phrase in sorted(found, key=lambda each: -found[each] * len(words(each)) ** 0.25):
+            stems = {stem(word) for word in words(phrase) if word.isalnum()}
+            if not stems & used:
+                chosen.append(phrase)
+                used |= stems
+        return chosen[: tuning.TOPIC_PHRASES]
+
+    return list(map(best, range(count)))
