@@ -18,6 +18,7 @@ from interval.teachers.descriptions import stem
 from interval.text.words import words
 
 _STEPS = 5  # of k-means, which tidy the edges; more would drift away from the graph's groups
+_LEAST_LIKENESS = 0.03  # so that a word which the encoder does not know can still name a topic
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,28 +47,33 @@ class Split:
 
 
 def telling_phrases(sample: Pool, topics_n: np.ndarray, count: int) -> list[list[str]]:
-    """For each topic, the phrases that many of its texts have and few others do, best first. No two
-    share a word."""
+    """For each topic, the phrases that many of its texts have and few others do, best first. Among
+    few texts many do that by chance, so a phrase must also mean something like them."""
     listing = listing_of(sample, "ngram")
     rows, members = np.flatnonzero(listing.whole), one_hot(topics_n, count)
     within_p_t = listing.matches[rows] @ members
     share, usual = within_p_t / np.maximum(members.sum(0), 1), within_p_t.sum(1) / len(sample)
-    scores = np.sqrt(share) * np.log((share + 1e-3) / (usual[:, None] + 1e-3) + 1e-3)
+    scores = share**0.75 * np.log((share + 1e-3) / (usual[:, None] + 1e-3)) * (within_p_t >= 2)
+    best = np.unique(np.argsort(-scores, axis=0)[: 3 * tuning.TOPIC_PHRASES])
+    if not len(best):
+        return [[] for _ in range(count)]
+    phrases = [listing.predicate(row).args[0].replace(". ", ".") for row in rows[best]]
+    meanings, texts = sample.encoder.embed(phrases), sample.embedding.astype(np.float32)
+    centres = views.unit(members.T @ (texts - texts.mean(0)))
+    likeness = (views.unit(meanings - meanings.mean(0)) @ centres.T).clip(_LEAST_LIKENESS)
+    # "credit limit" says more than either of its words, which are a little commoner.
+    lengths = np.array([len(words(phrase)) ** 0.25 for phrase in phrases])
+    return [_distinct(phrases, own) for own in scores[best].T * likeness.T * lengths]
 
-    def best(topic: int) -> list[str]:
-        ranked = np.argsort(-scores[:, topic], kind="stable")[: 10 * tuning.TOPIC_PHRASES]
-        found = {
-            listing.predicate(rows[at]).args[0]: scores[at, topic]
-            for at in ranked
-            if within_p_t[at, topic] >= 2
-        }
-        chosen, used = [], set[str]()
-        # "credit limit" says more than either of its words, which are a little commoner.
-        for phrase in sorted(found, key=lambda each: -found[each] * len(words(each)) ** 0.25):
-            stems = {stem(word) for word in words(phrase) if word.isalnum()}
-            if not stems & used:
-                chosen.append(phrase)
-                used |= stems
-        return chosen[: tuning.TOPIC_PHRASES]
 
-    return list(map(best, range(count)))
+def _distinct(phrases: list[str], scores: np.ndarray) -> list[str]:
+    """The best few, of which no two share a word."""
+    chosen, used = [], set[str]()
+    for at in np.argsort(-scores, kind="stable")[
+        : min(3 * tuning.TOPIC_PHRASES, (scores > 0).sum())
+    ]:
+        stems = {stem(word) for word in words(phrases[at]) if word.isalnum()}
+        if not stems & used:
+            chosen.append(phrases[at])
+            used |= stems
+    return chosen[: tuning.TOPIC_PHRASES]

@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Hashable
 from contextlib import suppress
-from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -263,9 +262,8 @@ class Current:
         assert now.pool
         with self.failures.watching("training"), one_core:
             model = kept(self.cache.folder.with_name("students"), kind, stamp, now.pool, make)
-        # From a copy, or the two would keep each other in memory after the next is trained.
-        model.find_baseline = partial(baseline, Trained(**now.parts, model=copy(model)))
-        return Trained(**now.parts, model=model)
+        model.find_baseline = partial(baseline, trained := Trained(**now.parts, model=model))
+        return trained
 
     def _survey(self) -> "Trained":
         trained = self.trained()

@@ -90,7 +90,7 @@ def find(
         answered = now.state.labels.keys() | now.state.audited.keys()
         shown = [doc for doc in typical if doc not in answered][: tuning.TOPIC_EXAMPLES]
         phrases, ids = found.phrases[at], rows[of_row == at].tolist()
-        name = ", ".join(phrases[:3]) or " ".join(corpus.texts[typical[0]].split())[:40]
+        name = ", ".join(phrases[:3]) or f"{' '.join(corpus.texts[typical[0]].split())[:40]}…"
         examples = corpus.read(shown), corpus.first_row[shown].tolist()
         sized = round(len(ids) * scale), bool(scale > 1), ids
         return Topic(int(corpus.first_row[typical[0]]), name, phrases, *sized, *examples, *fits[at])
@@ -110,7 +110,7 @@ def _split(
     from interval.selection.topics import Split, telling_phrases
 
     sample = current.cache.embedded(docs := _sample(now, among), progress)
-    fewer = min(most * len(docs) ** 0.5 // tuning.TOPICS, len(docs) // tuning.GROUP)
+    fewer = min(most * len(docs) ** 0.5 // tuning.TOPICS, len(docs) // tuning.TOPIC_SIZE)
     with one_core:
         split = Split.of(sample.embedding, int(min(count or min(most, fewer), len(docs))))
         nearness = split.nearness(sample.embedding)
