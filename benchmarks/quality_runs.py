@@ -14,7 +14,7 @@ from interval.evaluation.scoring import HeldOut
 from interval.evaluation.simulate import Result, give_free_labels, teach
 from interval.project import Project
 from interval.rules import Predicate, Rule
-from interval.students.audit import Audit, draw
+from interval.students.audit import Audit, draw, stratified
 from interval.students.model import Model
 
 Figures = dict[str, Any]
@@ -134,7 +134,8 @@ def _audits(project: Project, task: data.Task, seed: int) -> Figures:
             at, weights[at] = draw(decided.positions, np.ones_like(free), free, rng)
             free[at] = False
         drawn = list(weights)
-        audit = Audit.of([rarest], predicted[drawn], gold[drawn], [*weights.values()], shares)
+        weighed = stratified(predicted[drawn], [*weights.values()], shares)
+        audit = Audit.of([rarest], predicted[drawn], gold[drawn], weighed)
         both = zip([audit.accuracy, audit.recall[rarest]], truths, strict=True)
         held.append([not (truth < each.low or truth > each.high) for each, truth in both])
     return dict(zip(["audits_held", "recalls_held"], 100 * np.mean(held, 0), strict=True))

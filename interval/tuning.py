@@ -203,6 +203,7 @@ FEWEST_CALIBRATED = 100  # texts without a label; fewer would be the hard ones t
 
 TOPICS = 30  # a person reads so many in a few minutes, and most tasks have fewer classes
 FINER_TOPICS = 50  # once there are classes: so many can set apart a group of 1% or 2%
+TOPIC_COMPONENTS = 128  # of the embedding; the rest are more about wording than subject
 TOPIC_SIZE = 14  # the least on average, in a small pool: fewer texts share hardly any phrase
 TOPIC_CHARACTERS = 800_000  # in the sample that is split; embedding them takes about ten seconds
 TEXT_WORK = 2_500  # characters from which a longer text takes an encoder no longer

@@ -16,7 +16,7 @@ from interval.rules import parse_condition
 from interval.rules.language import columns_of
 from interval.rules.matching import Votes
 from interval.task import Label
-from interval.text.folding import loose
+from interval.text.folding import spelling
 
 E = TypeVar("E", bound=ev.Event)
 Vote = ev.Labelled | ev.Settled
@@ -137,7 +137,9 @@ class State:
         """Of the class that is called so, or that was before it was renamed or merged."""
         if found := self.classes.name_of(name):
             return found
-        once = [each for each in self.of_kind(ev.ClassNamed) if loose(each.name) == loose(name)]
+        once = [
+            each for each in self.of_kind(ev.ClassNamed) if spelling(each.name) == spelling(name)
+        ]
         return self.classes.of(once[-1].class_id).name if once else None
 
     def require_classes(self) -> None:

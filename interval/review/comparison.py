@@ -19,7 +19,7 @@ from interval.students import export
 from interval.students.audit import Estimate
 from interval.students.model import Model
 from interval.task import Label, Tags, as_objects
-from interval.teaching.auditing import Sample
+from interval.teaching.auditing import Sample, predictions
 from interval.teaching.training import Trained, fair_rows
 
 _EXAMPLES = 3
@@ -148,7 +148,7 @@ def _duel(now: Trained, earlier: Model) -> Duel | None:
     fair = [not earlier.said.taught(now.corpus.texts[label.doc]) for label in sample.labels]
     if not any(fair):
         return None
-    labels, weights = as_objects(sample.labels)[fair], sample.weights[fair]
+    labels, weights = as_objects(sample.labels)[fair], predictions(now, sample)[1][fair]
     rows = now.corpus.first_row[[label.doc for label in labels]]
     given = as_objects(list(map(now.state.name, labels)))
     old, new = (each == given for each in _labels(now, (earlier, now.model), rows, True))

@@ -32,7 +32,7 @@ class Split:
     def of(cls, embedding: np.ndarray, count: int) -> "Split":
         """Ward's method on where the texts lie in the graph of their neighbours. That keeps a
         small, tight group whole, where k-means alone would sooner halve a large one."""
-        project = views.components(embedding, tuning.EMBEDDING_WIDTH // 2)
+        project = views.components(embedding, tuning.TOPIC_COMPONENTS)
         points = project(embedding)
         if count < 2:
             return cls(project, views.unit(points[:1]))

@@ -5,6 +5,7 @@ Texts that the model gives a rare class are drawn more often, and then count for
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -32,6 +33,19 @@ def draw(
     chosen = rng.choice(len(sizes), p=chances)
     doc = rng.choice(np.flatnonzero(free & (predicted == chosen)))
     return int(doc), float(shares[chosen] / chances[chosen])
+
+
+def stratified(
+    predicted: Sequence[Label], weights: Any, shares: Mapping[Label, float] | None
+) -> np.ndarray:
+    """`shares` are those of the predicted classes among all unlabelled texts. Once each of them has
+    a label, it counts for exactly its share."""
+    weight = np.array(weights, float)
+    if shares and shares.keys() == set(predicted):
+        for label, share in shares.items():
+            own = np.array([each == label for each in predicted])
+            weight[own] *= share / weight[own].sum()
+    return weight
 
 
 def _bounds(right: np.ndarray, weights: np.ndarray, at: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -101,15 +115,8 @@ class Audit:
         predicted: Sequence[Label] = (),
         given: Sequence[Label] = (),
         weights: Sequence[float] = (),
-        shares: Mapping[Label, float] | None = None,
     ) -> "Audit":
-        """`shares` are those of the predicted classes among all unlabelled texts. Once each of
-        them has a label, it counts for exactly its share."""
         weight, right = np.array(weights, float), as_objects(predicted) == as_objects(given)
-        if shares and shares.keys() == set(predicted):
-            for label, share in shares.items():
-                own = np.array([each == label for each in predicted])
-                weight[own] *= share / weight[own].sum()
         masks = {name: (having(predicted, name), having(given, name)) for name in classes}
         return cls(
             Estimate.of(right, weight),

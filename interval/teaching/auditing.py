@@ -13,7 +13,7 @@ import numpy as np
 from interval import tuning
 from interval.history.events import Audited, ClassNamed
 from interval.store.batches import Batch
-from interval.students.audit import Audit
+from interval.students.audit import Audit, stratified
 from interval.task import Label
 from interval.teaching.snapshot import Snapshot
 
@@ -70,7 +70,7 @@ class Sample:
 
     @property
     def out_of_date(self) -> bool:
-        return bool(self.labels and (self.uncovered or self.newer_class))
+        return bool(self.labels and self.uncovered)
 
     @property
     def scope(self) -> str:
@@ -80,8 +80,7 @@ class Sample:
         if self.uncovered:
             said.append(f"It is out of date: it says nothing about the {_named(self.uncovered)}.")
         if self.newer_class:
-            opening = "Also, most" if self.uncovered else "It is out of date: most"
-            said.append(f"{opening} of its labels are older than the class “{self.newer_class}”.")
+            said.append(f"Most of its labels are older than the class “{self.newer_class}”.")
         return " ".join(said)
 
 
@@ -117,6 +116,12 @@ def _shares(now: "Trained", sample: Sample) -> dict[Label, float] | None:
     return {name: count / counts.total() for name, count in counts.items()}
 
 
+def predictions(now: "Trained", sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+    """The student's labels for a sample's texts, and what each of them weighs in its score."""
+    predicted = now.decide(now.corpus.first_row[[label.doc for label in sample.labels]]).labels
+    return predicted, stratified(predicted.tolist(), sample.weights, _shares(now, sample))
+
+
 def audit(now: Snapshot, batch: Batch | None = None) -> AuditReport:
     """The student's score on labels that it was never trained on. If there are none, the snapshot
     needs no student."""
@@ -125,9 +130,9 @@ def audit(now: Snapshot, batch: Batch | None = None) -> AuditReport:
     sample, names = Sample.of(now, batch), now.state.classes.names
     scores = Audit.of(names)
     if sample.labels and isinstance(now, Trained):
-        predicted = now.decide(now.corpus.first_row[[label.doc for label in sample.labels]]).labels
-        given, weights = list(map(now.state.name, sample.labels)), sample.weights.tolist()
-        scores = Audit.of(names, predicted.tolist(), given, weights, _shares(now, sample))
+        predicted, weights = predictions(now, sample)
+        given = list(map(now.state.name, sample.labels))
+        scores = Audit.of(names, predicted.tolist(), given, weights.tolist())
     return AuditReport(
         **vars(scores),
         batches=[each.name for each in sample.covered],

@@ -82,7 +82,8 @@ def find(
     if trained:
         from interval.teaching.topic_fits import fits_of
 
-        fits = fits_of(trained, found.docs, found.sample, found.split)
+        with one_core:
+            fits = fits_of(trained, found.docs, found.sample, topics[found.docs])
 
     def view(at: int) -> Topic:
         own = np.flatnonzero(topics[found.docs] == at)

@@ -114,3 +114,20 @@ def test_a_catch_all_an_example_and_an_operating_point(cli, folder, tmp_path):
     assert out.read_text().startswith(
         "text,predicted,confidence,review,p_billing,p_outage,p_shipping"
     )
+
+
+def test_topics_and_batches(cli, folder, tmp_path):
+    new = [f"the {thing} in room {n} is broken" for thing in ("chair", "lamp") for n in range(10)]
+    (file := tmp_path / "more.txt").write_text("\n".join(new))
+    assert "batches" in cli("add", folder, file, "--batch", "Next month").stdout
+    assert json.loads(cli("batches", folder, "next month", "--json").stdout)["shifted"]
+    (topic,) = json.loads(cli("topics", folder, "--batch", "Next month", "--json").stdout)
+    assert (topic["text_ids"], topic["fit"]) == (list(range(61, 81)), "none")
+    assert "no topic 'zebra'" in cli("topics", folder, "--name", "a=zebra", code=1).stderr
+    chosen = cli("topics", folder, "--batch", "Next month", "--name", f"a=b={topic['id']}")
+    assert topic["examples"][0] in chosen.stdout
+    said = cli("teach", folder, "--audit", "--batch", "Next month", "--budget", 2, input="4\n4\n")
+    assert "stands for the 20 texts of “Next month”" in said.stdout
+    assert json.loads(cli("audit", folder, "--json").stdout)["uncovered"] == ["texts"]
+    cli("remove", folder, "Next month")
+    assert [each["texts"] for each in json.loads(cli("batches", folder, "--json").stdout)] == [61]

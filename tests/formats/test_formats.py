@@ -75,3 +75,14 @@ def test_the_rules_and_labels_of_model_format_2_hold():
     texts = ["refund my zebra", "a zebra  was billed", "the server is down"]
     assert model.predict(texts) == ["outage", "money", "outage"]
     assert model.predict([{"text": texts[2], "stars": 5}]) == ["money"]
+
+
+def test_the_files_of_format_1_become_batches_and_its_audit_is_found_out_of_date(tmp_path):
+    with interval.Project.open(
+        shutil.copytree(HERE / "project-1-added", tmp_path / "p")
+    ) as project:
+        assert [each.text_ids for each in project.batches] == [range(14), range(14, 24)]
+        audit = project.audit("tiny")
+        assert (audit.accuracy.total, audit.batches, audit.uncovered) == (3, ["file 1"], ["file 2"])
+        project.remove_batch("file 1")
+        assert (len(project), project.labels) == (10, {6: "billing"})

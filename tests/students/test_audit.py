@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from interval.students.audit import Audit, Estimate, draw
+from interval.students.audit import Audit, Estimate, draw, stratified
 from interval.students.operating import Rehearsal
 
 NAMES = np.array(["other", "fraud"])
@@ -16,7 +16,8 @@ def audit(gold, predicted, size, rng):
         doc, weights[doc] = draw(predicted, np.ones_like(free), free, rng)
         free[doc] = False
     docs, shares = list(weights), dict(zip(NAMES, np.bincount(predicted) / len(gold), strict=True))
-    return Audit.of(NAMES, NAMES[predicted[docs]], NAMES[gold[docs]], [*weights.values()], shares)
+    weighed = stratified(NAMES[predicted[docs]], [*weights.values()], shares)
+    return Audit.of(NAMES, NAMES[predicted[docs]], NAMES[gold[docs]], weighed)
 
 
 def test_equal_weights_give_clopper_and_pearsons_interval():

@@ -46,7 +46,7 @@ def test_a_killed_worker_changes_nothing(cluster, parts, tmp_path, target):
             os.kill(victims.pop(), getattr(signal, "SIGKILL", signal.SIGTERM))
 
     paths = (tmp_path / name for name in ("model", "parts", target))
-    rows = predict_file(
+    rows, _ = predict_file(
         *paths, engine="dask", scheduler=cluster.scheduler.address, progress=progress
     )
     assert rows == len(parts) and not victims

@@ -235,19 +235,19 @@ def test_libreoffice_opens_a_download(create, typed, tmp_path):
 def test_the_last_file_is_taken_out_with_all_that_was_said_of_it(project, tickets):
     project.label(1, "billing")
     before = project.status(), project.labels, project.to_frame("polars").rows()
-    with pytest.raises(IntervalError, match="none can be removed"):
-        project.remove_last_batch()
+    with pytest.raises(IntervalError, match="all of the project's texts"):
+        project.remove_batch("texts")
     rows = [
         {"text": text, "kind": "outage"} for text in ["all is dark", "no reply", tickets.texts[3]]
     ]
     project.add_texts(rows, label_column="kind", guesses=["outage"] * 3)
     with pytest.warns(UserWarning, match="in the project already"):
         project.add_texts(rows[::-1])
-    project.remove_last_batch()
+    project.remove_batch("texts (3)")
     project.label(61, "shipping")
     project.label(62, None)
     project.predict(["trained on them"])
-    project.remove_last_batch()
+    project.remove_batch("texts (2)")
     assert (project.labels, project.to_frame("polars").rows()) == before[1:]
     assert project.status() == before[0] and review.history(project).total == 1
     project.add_texts(["something else"])

@@ -12,6 +12,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 import requests
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 from werkzeug.serving import make_server
 
@@ -19,6 +20,7 @@ from interval.web import create_app
 
 TOKEN = "the-owners-token"
 PATIENCE_MS = 120_000  # only ever reached by a test that fails
+PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
 _CHROMIUM_FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -174,3 +176,24 @@ def left():
         expect(page.locator("#question")).to_have_attribute("aria-busy", "false")
 
     return wait
+
+
+@pytest.fixture
+def check(page):
+    """Run axe-core on what is on show: light on a desktop, then dark on a phone."""
+    axe = Axe()
+
+    def run(ready):
+        expect(page.locator(ready).first).to_be_visible()
+        expect(page.locator(".waiting:visible")).to_have_count(0)
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(axe.axe_script)
+        for scheme, size in [("dark", PHONE), ("light", DESKTOP)]:
+            page.emulate_media(color_scheme=scheme)
+            page.set_viewport_size(size)
+            found = page.evaluate("axe.run({resultTypes: ['violations']}).then(r => r.violations)")
+            faults = [(fault["id"], fault["nodes"][0]["html"][:200]) for fault in found]
+            assert not faults, (page.url, scheme)
+            assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+
+    return run

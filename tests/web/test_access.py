@@ -8,7 +8,9 @@ import pytest
 from interval import limits
 from interval.errors import Unavailable
 from interval.project import Project
-from interval.web.pages import SCREENS
+from interval.web.pages import TABS
+
+SCREENS = [screen for screens in TABS.values() for screen in screens]
 
 # Spelt out, so that opening another route to experts takes a change here too.
 FOR_EXPERTS = re.compile(

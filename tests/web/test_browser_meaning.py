@@ -205,12 +205,12 @@ def test_rules_have_no_dead_end(page, site):
 
 def test_a_file_added_twice_is_pointed_out_and_can_be_removed(page, site, tmp_path):
     (file := tmp_path / "more.txt").write_text("where is it\nall is dark\n")
-    visit(page, site, "classes")
+    visit(page, site, "batches")
     for button, added in [("Add these texts", 2), ("Add them a second time", 3)]:
         page.set_input_files("#file", file)
         page.get_by_role("button", name=button).click()
         expect(page.locator("#batches .item")).to_have_count(added)
-    page.get_by_role("button", name="Remove more.txt").click()
+    page.get_by_role("button", name="Remove more.txt", exact=True).click()
     page.get_by_role("dialog").get_by_role("button", name="Remove").click()
     expect(page.locator("#batches .item")).to_have_count(2)
     assert site("GET", "status")["texts"] == 63

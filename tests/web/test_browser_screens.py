@@ -2,33 +2,9 @@
 
 import re
 
-import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 MARKUP = '<img src=x onerror="alert(1)">x<b>'
-PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
-
-
-@pytest.fixture
-def check(page):
-    """Run axe-core on what is on show: light on a desktop, then dark on a phone."""
-    axe = Axe()
-
-    def run(ready):
-        expect(page.locator(ready).first).to_be_visible()
-        expect(page.locator(".waiting:visible")).to_have_count(0)
-        if not page.evaluate("'axe' in window"):
-            page.evaluate(axe.axe_script)
-        for scheme, size in [("dark", PHONE), ("light", DESKTOP)]:
-            page.emulate_media(color_scheme=scheme)
-            page.set_viewport_size(size)
-            found = page.evaluate("axe.run({resultTypes: ['violations']}).then(r => r.violations)")
-            faults = [(fault["id"], fault["nodes"][0]["html"][:200]) for fault in found]
-            assert not faults, (page.url, scheme)
-            assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
-
-    return run
 
 
 def test_every_screen_is_accessible_and_shows_markup_as_text(page, site, tickets, check, left):
@@ -55,6 +31,7 @@ def test_every_screen_is_accessible_and_shows_markup_as_text(page, site, tickets
         ("progress", "#by-class table"),
         ("audit", ".big"),
         ("classes", ".item"),
+        ("batches", ".item"),
         ("experts", ".item"),
         ("download", "#try"),
         ("missing", "text=No such page"),
@@ -63,7 +40,9 @@ def test_every_screen_is_accessible_and_shows_markup_as_text(page, site, tickets
         page.goto(f"{site.target}/{path}")
         check(ready)
         assert page.locator("main img").count() == 0
-        assert path in ("audit", "download", "missing") or MARKUP in page.text_content("main")
+        assert path in ("audit", "batches", "download", "missing") or MARKUP in page.text_content(
+            "main"
+        )
     page.get_by_role("button", name="Why?").first.click()
     check("dialog >> text=This text was labelled so")
     page.keyboard.press("Escape")
@@ -108,8 +87,8 @@ def test_the_start_and_model_screens_are_accessible(
 
 
 def test_writing_a_rule_from_a_group_records_its_time(page, site):
-    page.goto(site.link)
-    page.get_by_role("link", name="Write a rule").click()
+    page.goto(f"{site.target}/rules?token={site.token}")
+    page.get_by_role("link", name="Write from similar texts").click()
     page.locator(".chip").first.click()
     expect(page.get_by_text(re.compile("Your rule matches [2-5] of these 5"))).to_be_visible()
     page.get_by_label("Kind of condition").select_option("+ngram")
@@ -219,7 +198,7 @@ def test_a_doubted_label_is_put_right(page, site, tickets):
 
 def test_adding_texts_shows_their_indexing(page, app, site, monkeypatch):
     monkeypatch.setattr(app.extensions["interval"].project.current.indexer, "start", lambda: None)
-    page.goto(f"{site.target}/classes?token={site.token}")
+    page.goto(f"{site.target}/batches?token={site.token}")
     texts = b"text\nthe zebra ate my parcel\n"
     page.set_input_files("#file", {"name": "t.csv", "mimeType": "text/csv", "buffer": texts})
     page.get_by_role("button", name="Add these texts").click()
@@ -284,6 +263,7 @@ def test_a_column_rule_is_written_in_the_form_and_tried(page, app, site, check):
     page.get_by_role("button", name="Save the rule").click()
     expect(page.get_by_text("have at most 2 in the column stars are outage")).to_be_visible()
     expect(page.locator("#rules").get_by_text("Binds")).to_be_visible()
+    page.get_by_role("link", name="Model", exact=True).click()
     page.get_by_role("link", name="Download").click()
     page.get_by_label("A text to classify").fill("the invoice is wrong")
     page.get_by_role("button", name="Classify").click()

@@ -66,7 +66,7 @@ def test_from_an_upload_to_a_download(page, serving, tickets, left, tmp_path):
         page.keyboard.press("Enter")
         expect(page.get_by_text("Texts that mention my parcel are shipping")).to_be_visible()
 
-        page.get_by_role("link", name="Progress").click()
+        page.get_by_role("link", name="Model", exact=True).click()
         expect(page.get_by_text("Not measured yet")).to_be_visible()
         page.get_by_role("link", name="Audit the model").click()
         page.get_by_label("Budget", exact=True).fill("6")
@@ -76,7 +76,7 @@ def test_from_an_upload_to_a_download(page, serving, tickets, left, tmp_path):
             press_answer(page, tickets)
         expect(page.get_by_text(re.compile("Right on [456] of 6"))).to_be_visible()
 
-        page.get_by_role("navigation").get_by_role("link", name="Download").click()
+        page.get_by_role("link", name="Download").click()
         page.get_by_label("A text to classify").fill("refund my payment")
         page.get_by_role("button", name="Classify").click()
         expect(page.locator("#tried .sentence")).to_contain_text("billing")

@@ -48,7 +48,7 @@ export function accuracy({ accuracy: estimate, scope, out_of_date: dated, uncove
     percent(value) !== percent(right / total) &&
     " Rare classes were drawn more often, and count for less in the figure.";
   const [batch] = uncovered.slice(-1);
-  const again = h("a.button", { href: address("audit", { batch }) }, batch ? `Audit “${batch}”` : "Audit again");
+  const again = h("a.button", { href: address("audit", { batch }) }, `Audit “${batch}”`);
   return h(
     "div.stack.tight",
     h("p", h(dated ? "span.big.muted" : "span.big", percent(value)), ` ${isTagged ? "get exactly their tags" : "accurate"} (95% interval: ${range(estimate)}) `, dated && h("span.tag.bad", "out of date")),

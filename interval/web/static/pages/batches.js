@@ -83,7 +83,7 @@ function item(batch, at) {
     hasModel && link("Audit", "audit"),
     removable && button(".quiet", "Remove", () => remove(batch), labelled("Remove")),
   );
-  const about = h("div", h("strong", h("bdi", name)), h("p.meta", h("span", count(texts, "text")), audit));
+  const about = h("div", h("h2", h("bdi", name)), h("p.meta", h("span", count(texts, "text")), audit));
   return h("li.stack", h("div.item", about, controls), report);
 }
 
