@@ -38,14 +38,14 @@ class Ambiguous(IntervalError):
         super().__init__(self.choices, about)
 
     def __str__(self) -> str:
-        return f"{self.question.format(self.about)}: {_listed(self.choices)}."
+        return f"{self.question.format(self.about)}: {listed(self.choices)}."
 
 
 class AmbiguousSheet(Ambiguous):
     question = "{} has data on several sheets. Name one of them"
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
     return ", ".join(map(quote, names[:20])) + (", …" if names[20:] else "")
 
 
@@ -60,5 +60,5 @@ def unknown(what: str, value: object, choices: Iterable[str]) -> IntervalError:
     names = list(choices)
     near = difflib.get_close_matches(str(value)[:200], names, n=3)
     ordered = near + [name for name in names if name not in near]
-    remedy = f"Use one of: {_listed(ordered)}." if names else "There are none to choose from."
+    remedy = f"Use one of: {listed(ordered)}." if names else "There are none to choose from."
     return IntervalError(f"Unknown {what} {quote(value)}. {remedy}")

@@ -13,7 +13,7 @@ import numpy as np
 from interval import files
 from interval.corpus.labels import Find
 from interval.corpus.texts import Corpus
-from interval.errors import IntervalError, quote, unknown
+from interval.errors import IntervalError, listed, unknown
 from interval.evaluation.gold import read_labelled
 from interval.evaluation.scoring import Score
 from interval.history.classes import Classes
@@ -137,7 +137,7 @@ def _scored(model: Model, corpus: Corpus, given: list[Label], notes: list[str]) 
         error = unknown("class", strays[0], model.classes)
         raise IntervalError(f"None of the file's labels is a class of the model. {error}")
     if strays:
-        notes = [*notes, f"The model has no class {quote(strays)}, so those texts count as wrong."]
+        notes = [*notes, f"The model has no class {listed(strays)}, so those texts count as wrong."]
     if model.said.hinted is None:
         notes = [
             *notes,

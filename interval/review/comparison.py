@@ -58,7 +58,7 @@ class Duel:
 @dataclass(frozen=True)
 class Comparison:
     compared: int  # rows
-    partial: bool  # those are only some of the project's
+    partial: bool  # those are a random sample of the project's
     changed: int
     changes: list[Change]  # the commonest first
     audit: Duel | None  # None until there are audit labels
@@ -92,21 +92,20 @@ def compare(
     """`earlier` is a model, or its folder or zip file. `upload` names one that was sent to us."""
     project.log.state().require_classes()
     if not isinstance(earlier, Model):
-        project.current.ready()
         with _opened(project.current.trained(student), Path(earlier), upload) as model:
             return compare(project, model, student)
     if earlier.task.multi_label != project.multi_label:
         raise IntervalError(
             "One of the two models gives tags, and the other one class. Choose another."
         )
-    project.current.ready(whole=True)
     now = project.current.trained(student)
     models, corpus = (earlier, now.model), now.corpus
-    # A model with an encoder of its own must read each text again.
-    slow = any(isinstance(m.reader, Encoder) and not m.reads_with(now.pool.encoder) for m in models)
-    held = np.arange(len(corpus)) < len(now.pool)
-    rows = np.flatnonzero((held & ~corpus.blank)[corpus.of_row])
-    rows = np.sort(fair_rows(now, tuning.SAMPLE, ~corpus.blank)) if slow else rows
+    # Those indexed so far would be no fair sample, for the latest batch comes last.
+    at_hand = len(now.pool) == len(corpus) and all(
+        model.reads_with(now.pool.encoder) for model in models if isinstance(model.reader, Encoder)
+    )
+    filled = np.flatnonzero(~corpus.blank[corpus.of_row])
+    rows = filled if at_hand else np.sort(fair_rows(now, tuning.SAMPLE, ~corpus.blank))
     moved = defaultdict(list)
     for row, old, new in zip(rows.tolist(), *_labels(now, models, rows, False), strict=True):
         if old != new:
@@ -119,8 +118,8 @@ def compare(
 
     changed, duel = sum(map(len, moved.values())), _duel(now, earlier)
     changes = list(map(change, sorted(moved, key=lambda pair: -len(moved[pair]))))
-    partial = bool(len(rows) < (~corpus.blank[corpus.of_row]).sum())
-    among = f"{len(rows):,} texts{' that were compared' * partial}"
+    partial = len(rows) < len(filled)
+    among = f"{len(rows):,} texts{' in a random sample' * partial}"
     what = "tags" if project.multi_label else "class"
     summary = (
         f"{changed:,} of the {among} change {what} ({changed / len(rows):.1%}). {_verdict(duel)}"

@@ -20,6 +20,7 @@ from interval.teaching.snapshot import Fitted
 _FIRST_STEP, _MOST_POINTS = 10, 12
 STEADY = 0.02  # predictions are steady when two steps in a row change no more than this share
 _STEADY_CLASS = 0.1  # and no class by more than this share of its own texts
+_ASKED = 1.5  # of the last two steps' answers, so many steps' worth must be to our questions
 _ENOUGH = 5  # labels of a class, before anything is said of stopping
 
 
@@ -70,10 +71,11 @@ class _Replay:
     def __len__(self) -> int:
         return len(self._ids)
 
-    def asked(self, last: int) -> int:
-        """How many of the last answers were to our questions, which are the hard ones."""
+    def asked(self, last: int, since: int = 0) -> int:
+        """How many of the last answers were to our questions, which are the hard ones, and came
+        after the event `since`."""
         answers = map(self._state.given.__getitem__, self._ids[-last:])
-        return sum(answer.session is not None for answer in answers)
+        return sum(answer.session is not None and answer.id > since for answer in answers)
 
     def evidence(self, answers: int) -> Evidence:
         last, whole = self._ids[answers - 1] if answers else 0, self.said
@@ -132,6 +134,10 @@ def progress(project: Project) -> Progress:
     counts = replay.said.task.targets(replay.said.labels, len(names)).sum(0)
     scarce = [names[at] for at in np.argsort(counts, kind="stable") if counts[at] < _ENOUGH]
     advice = hint(recent, step, scarce, replay.asked(2 * step))
+    newest = snapshot.corpus.batches[-1]
+    if advice.stage == "settled" and replay.asked(2 * step, newest.events) < _ASKED * step:
+        late = f"Few questions were answered since “{newest.name}” was added."
+        advice = Hint("unproven", f"{late} Answer some more under Teach.")
     return Progress(names, step, points, advice, snapshot.partial)
 
 
@@ -161,7 +167,7 @@ def hint(recent: list[Point], step: int, scarce: list[str], asked: int) -> Hint:
         return Hint("changing", f"{moved}, {earlier}. More answers are likely to help.")
     if max(point.class_change or 0 for point in recent) > _STEADY_CLASS:
         return Hint("changing", f"{moved}, but a small class is still changing. Keep going.")
-    if asked < 1.5 * step:
+    if asked < _ASKED * step:
         advice = "Easy texts change nothing, so answer some questions under Teach."
         return Hint("unproven", f"{moved}, but many were not to our questions. {advice}")
     advice = "More answers are unlikely to help much. An audit will show how good the model is."

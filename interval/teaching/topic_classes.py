@@ -15,6 +15,7 @@ from interval.history.classes import Class, Classes
 from interval.teaching import choices
 from interval.teaching.snapshot import Snapshot
 
+_PHRASES = 12  # in a description, which should fit on a line or two
 _OTHER = ("other", "anything else")
 
 
@@ -75,7 +76,7 @@ def _description(classes: Classes, name: object, topics: list[Choice]) -> str:
     if not classes.task.multi_label and recognise_catch_all([(str(name), "")]) is not None:
         return _OTHER[1]
     by_rank = chain(*zip_longest(*(topic.phrases for topic in topics)))
-    phrases = list(dict.fromkeys(filter(None, by_rank)))[: 2 * tuning.TOPIC_PHRASES]
+    phrases = list(dict.fromkeys(filter(None, by_rank)))[:_PHRASES]
     # The teacher reads a description in place of the name, which often says the most.
-    said = f"{str(name).replace('_', ' ')}: {', '.join(phrases)}" if phrases else ""
+    said = f"about {str(name).replace('_', ' ')}: {', '.join(phrases)}" if phrases else ""
     return said[: limits.DESCRIPTION_CHARACTERS]

@@ -116,6 +116,8 @@ def test_progress_replays_the_answers(project, tickets):
     assert now.points[-1].shares == pytest.approx([1 / 3] * 3)
     project.session(20, rules=False).run(lambda query: tickets.gold[query.text])
     assert (now.hint.stage, review.progress(project).hint.stage) == ("unproven", "settled")
+    project.add_texts(["the chair is broken"], batch="March")
+    assert "since “March” was added" in review.progress(project).hint.text
 
 
 def test_stopping_needs_two_quiet_steps_of_hard_questions_and_enough_of_every_class():

@@ -51,7 +51,7 @@ function card(topic) {
     const example_ids = topic.example_ids.filter((_, at) => ticks[at].checked);
     return label === "" ? null : { label, phrases: topic.phrases, example_ids };
   };
-  return { element, choice };
+  return { id: topic.id, element, choice };
 }
 
 const choices = () => cards.map((each) => each.choice()).filter(Boolean);
@@ -70,15 +70,17 @@ function tally() {
 }
 
 async function showTopics(missing = true) {
-  [cards, $("#topic-choices").hidden] = [[], true];
-  tally();
+  $("#topic-choices").hidden = true;
   fill($("#topic-list"), waiting("Reading the texts, and grouping them…"));
   const finding = get("topics", { batch, missing }).finally(() => fill($("#topic-list")));
   const [{ topics }, classes] = await Promise.all([finding, getClasses()]);
-  [cards, known] = [topics.map(card), classes.map(({ name }) => name)];
+  // What she has chosen stays on show, even if it is not among these.
+  const kept = cards.filter((each) => each.choice());
+  cards = [...kept, ...topics.filter(({ id }) => !kept.some((each) => each.id === id)).map(card)];
+  known = classes.map(({ name }) => name);
   const list = h("ul.topics", cards.map(({ element }) => element));
   const none = h("p.card.empty", `Every topic fits a ${NOUN}.`);
-  fill($("#topic-list"), batch && h("p.muted.small", "Only in ", h("bdi", batch), "."), topics.length ? list : none);
+  fill($("#topic-list"), batch && h("p.muted.small", "Only in ", h("bdi", batch), "."), cards.length ? list : none);
   $("#topic-choices").hidden = classes.length < 2;
   tally();
 }
@@ -88,13 +90,13 @@ export async function offerTopics(changed) {
   const save = async () => {
     const first = known.length < 2;
     await post("topics", { topics: choices() });
+    cards = [];
+    tally();
     const enough = (await getClasses()).length > 1;
     notify(enough ? "Saved." : `Saved. Teaching needs one more ${NOUN}.`);
     await changed();
     scrollTo(0, 0);
     if (!enough) return showTopics();
-    cards = [];
-    tally();
     fill($("#topic-list"));
     $("#topic-choices").hidden = false;
     const teach = h("a.button.primary", { href: address("") }, first ? "Start teaching" : "Teach");
@@ -104,6 +106,7 @@ export async function offerTopics(changed) {
   };
   form.addEventListener("submit", action(save));
   for (const kind of ["input", "focusin"]) form.addEventListener(kind, tally);
+  addEventListener("beforeunload", (event) => choices().length && event.preventDefault());
   // Enter must not save thirty topics when she has named one.
   form.addEventListener("keydown", (event) => event.key === "Enter" && event.target.list && event.preventDefault());
   $("#missing-topics").addEventListener("click", action(() => showTopics(true)));
