@@ -34,7 +34,9 @@ def features(tmp_path_factory):
     return folder / "cache"
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "python.md", "scale.md", "tags.md"])
+@pytest.mark.parametrize(
+    "page", ["tutorial.md", "python.md", "scale.md", "tags.md", "topics.md", "monitoring.md"]
+)
 def test_the_examples_run(page, features, tmp_path):
     shutil.copytree(ROOT / "data", tmp_path / "data")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
