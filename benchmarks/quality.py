@@ -47,7 +47,7 @@ ROWS = {
     "catch": Row(partial(session, catch=0.9), ["fraud", "sms", "scicite", "germeval2018"], 2),
     "needle": Row(session, NEEDLE, 1),
     "needle-search": Row(search, NEEDLE, 1),
-    "swapped": Row(partial(session, classes="swapped", budget=20), ["agnews", "imdb", "trec"], 2),
+    "swapped": Row(partial(session, classes="swapped", budget=20), ["agnews", "imdb", "trec"]),
     "guesses": Row(partial(session, guesses=0.75, budget=50, marks=(0,)), GUESSED, 2),
     "guesses-as-labels": Row(guesses_as_labels, GUESSED, 2),
     "tags": Row(partial(session, marks=(0, 20)), data.TAGGED),

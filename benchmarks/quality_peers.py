@@ -15,7 +15,7 @@ from interval.features.settings import ENGLISH
 from interval.students.model import Model
 from interval.students.training import train_head
 from interval.task import TAGS, as_objects, having
-from interval.teachers.views import unit
+from interval.vectors import unit
 
 
 @cache

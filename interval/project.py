@@ -295,8 +295,11 @@ class Project:
 
     def label(self, text_id: int, label: Given | None, expert: str = OWNER) -> None:
         """Settle a text's label outside any budget: no vote overturns it. None removes it."""
+        now = self.current.snapshot()
+        doc = now.corpus.doc(text_id)
         with self.log.writing() as (state, said):
-            doc = self.current.snapshot().corpus.doc(text_id)
+            if state.withdrawn != now.state.withdrawn:
+                raise Conflict("A batch was removed just now. Look up the text's id again.")
             class_id = None if label is None else state.classes.meant(label)
             said.append(Settled(expert=expert, doc=doc, class_id=class_id))
 

@@ -59,6 +59,7 @@ MISDESCRIBED = 0.2  # the share of labels that even a good description does not 
 # The log of how much likelier the labels must be without a description, for it to be tested with a
 # typical text, and to be taken as wrong. Hard texts alone can speak against a sound one.
 SUSPICION, CONTRADICTION = 1.0, 3.0
+PLAIN_CONTRADICTION = 5.0  # to be taken as wrong, going by the descriptions alone
 SELF_TAUGHT_SPREAD = 1.8  # of the scores from self-training, which must not drown the answers
 GUESS_SHARPNESS = 4.0  # self-training needs nearly hard guesses, or it changes nothing
 # A first guess from descriptions is rougher than one from answers, so it is smoothed more.

@@ -14,8 +14,8 @@ from interval.rules import Predicate, parse_condition
 from interval.rules.matching import match
 from interval.selection.turn import AskRule, Fit, Turn
 from interval.teachers.evidence import Evidence, Judgement
-from interval.teachers.views import unit
 from interval.text.words import words
+from interval.vectors import unit
 
 WIDTH = 24
 SETTINGS = Settings("en", ModelRef("none"), None, None, {"topic": Template("", "")})

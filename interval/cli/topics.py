@@ -1,5 +1,6 @@
 """`interval topics`."""
 
+import shlex
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
@@ -54,19 +55,19 @@ def topics(
         given = "" if topic.label is None else f", now {in_words(topic.label)}"
         say(f"{topic.id:>7}  {', '.join(topic.phrases[:5]) or topic.name} ({size}{given})")
         say(*(f"           - {text[:150]}" for text in topic.examples))
-    advice = f"Next: interval topics {project} --name CLASS={found[0].id}" if found else None
-    say(advice or "Every topic fits a class. --all lists them.")
+    same = [*["--batch", batch] * bool(batch), *["--count", count] * bool(count)]
+    command = shlex.join(map(str, ["interval", "topics", project, *same, "--name"]))
+    say(f"Next: {command} CLASS={found[0].id}" if found else "Every topic has a class. See --all.")
 
 
 def _meant(found: list["Topic"], listed: str) -> list["Topic"]:
     def one(given: str) -> "Topic":
         phrased = [topic for topic in found if given in topic.phrases]
         phrased.sort(key=lambda topic: topic.phrases.index(given))
-        for topic in [*(topic for topic in found if str(topic.id) == given), *phrased]:
-            return topic
-        raise IntervalError(
-            f"There is no topic {quote(given)}. List the topics again: they change with the "
-            "texts, and once there are two classes."
-        )
+        # Topics are finer once there are classes, so an earlier one's text stands for it.
+        holding = [topic for topic in found if given in map(str, topic.text_ids)]
+        if not (phrased or holding):
+            raise IntervalError(f"There is no topic {quote(given)}. List the topics again.")
+        return (holding or phrased)[0]
 
     return [one(each.strip().casefold()) for each in listed.split(",")]

@@ -115,9 +115,8 @@ def evaluate(
         tagged = model.task.multi_label
     # The file first, for a project may have to be trained.
     incoming = read_labelled(source, text_column, label_column, find, prefer=columns, **reading)
-    given = replace(incoming, blank_is_none=blank_is_none).classified(find, model.classes, tagged)[
-        0
-    ]
+    incoming = replace(incoming, blank_is_none=blank_is_none)
+    given, _ = incoming.classified(find, model.classes, tagged)
     model = model.model(student or "default") if isinstance(model, Project) else model
     return _scored(model, Corpus.of(incoming.table, incoming.texts), given.of_row, given.notes)
 
@@ -139,10 +138,7 @@ def _scored(model: Model, corpus: Corpus, given: list[Label], notes: list[str]) 
     if strays:
         notes = [*notes, f"The model has no class {listed(strays)}, so those texts count as wrong."]
     if model.said.hinted is None:
-        notes = [
-            *notes,
-            "This model does not record which texts it was taught, so none is left out.",
-        ]
+        notes = [*notes, "This model does not record what it was taught, so that is not left out."]
     decided = model.decide(corpus, np.array(rows), with_probs=False)
     predicted = decided.labels.tolist()
     pairs = Counter(pair for both in zip(gold, predicted, strict=True) for pair in _pairs(*both))

@@ -151,10 +151,8 @@ class FeatureCache(Chunked):
             start, stop = docs.searchsorted([chunk.start, chunk.stop])
             if start < stop:
                 self.check_open()
-                yield (
-                    docs[start:stop],
-                    self.read(chunk, family).take(docs[start:stop] - chunk.start),
-                )
+                own = docs[start:stop]
+                yield own, self.read(chunk, family).take(own - chunk.start)
                 if progress:
                     progress(int(stop), len(docs))
 

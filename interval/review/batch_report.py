@@ -36,7 +36,7 @@ def batch_report(project: Project) -> list[BatchRow]:
 
 def shift(project: Project, batch: str | int) -> Shift:
     """How much of a batch is unlike anything taught, and how the class shares moved in it."""
-    project.batch(batch)
+    project.batch(batch)  # a wrong name must not wait for training
     now = project.current.trained()
     corpus, own = now.corpus, project.batch(batch).text_ids
     rows = np.flatnonzero(~corpus.blank[corpus.of_row[own]]) + own.start

@@ -13,9 +13,9 @@ from interval.features.pool import Pool
 from interval.rules import Predicate
 from interval.selection.phrases import Phrase, is_telling, whole_terms
 from interval.teachers.space import Space
-from interval.teachers.views import unit
 from interval.teachers.working import WorkingSet
 from interval.text.words import phrase, words
+from interval.vectors import unit
 
 _WORDED = ("ngram", "starts")
 _BITS = 20  # for each word of an n-gram's code

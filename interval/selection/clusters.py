@@ -5,8 +5,8 @@ import numpy as np
 from interval import tuning
 from interval.features.pool import Pool
 from interval.teachers.space import Space
-from interval.teachers.views import unit
 from interval.teachers.working import WorkingSet, of_sample
+from interval.vectors import unit
 
 
 def density_clusters(points: np.ndarray, leaves: bool) -> np.ndarray:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.cluster import hierarchy
 
-from interval import tuning
+from interval import tuning, vectors
 from interval.features.pool import Pool
 from interval.selection.catalogue import listing_of
 from interval.task import one_hot
@@ -35,11 +35,11 @@ class Split:
         project = views.components(embedding, tuning.TOPIC_COMPONENTS)
         points = project(embedding)
         if count < 2:
-            return cls(project, views.unit(points[:1]))
+            return cls(project, vectors.unit(points[:1]))
         enough = len(points) >= 2 * count * tuning.NEIGHBOURS
         tree = hierarchy.ward(views.neighbourhoods(points)[0] if enough else points)
         topics = hierarchy.fcluster(tree, count, "maxclust") - 1
-        return cls(project, views.centres(points, topics, _STEPS))
+        return cls(project, vectors.centres(points, topics, _STEPS))
 
     def nearness(self, embedding: np.ndarray) -> np.ndarray:
         """Texts × topics."""
@@ -59,8 +59,8 @@ def telling_phrases(sample: Pool, topics_n: np.ndarray, count: int) -> list[list
         return [[] for _ in range(count)]
     phrases = [listing.predicate(row).args[0].replace(". ", ".") for row in rows[best]]
     meanings, texts = sample.encoder.embed(phrases), sample.embedding.astype(np.float32)
-    centres = views.unit(members.T @ (texts - texts.mean(0)))
-    likeness = (views.unit(meanings - meanings.mean(0)) @ centres.T).clip(_LEAST_LIKENESS)
+    centres = vectors.unit(members.T @ (texts - texts.mean(0)))
+    likeness = (vectors.unit(meanings - meanings.mean(0)) @ centres.T).clip(_LEAST_LIKENESS)
     # "credit limit" says more than either of its words, which are a little commoner.
     lengths = np.array([len(words(phrase)) ** 0.25 for phrase in phrases])
     return [_distinct(phrases, own) for own in scores[best].T * likeness.T * lengths]
@@ -69,9 +69,8 @@ def telling_phrases(sample: Pool, topics_n: np.ndarray, count: int) -> list[list
 def _distinct(phrases: list[str], scores: np.ndarray) -> list[str]:
     """The best few, of which no two share a word."""
     chosen, used = [], set[str]()
-    for at in np.argsort(-scores, kind="stable")[
-        : min(3 * tuning.TOPIC_PHRASES, (scores > 0).sum())
-    ]:
+    most = min(3 * tuning.TOPIC_PHRASES, (scores > 0).sum())
+    for at in np.argsort(-scores, kind="stable")[:most]:
         stems = {stem(word) for word in words(phrases[at]) if word.isalnum()}
         if not stems & used:
             chosen.append(phrases[at])

@@ -65,9 +65,9 @@ def remove(
     """Take out these rows, and move the later ones up, less the cells in these places. `numbers`
     has each doc's new number, or -1 if it goes too."""
     size, docs = len(of_row), numbers[np.delete(of_row, gone)]
-    first = int(
-        np.append(np.flatnonzero(docs[: gone.start] != of_row[: gone.start]), gone.start)[0]
-    )
+    # An earlier row's doc can move too, once other batches have been removed.
+    moved = np.flatnonzero(docs[: gone.start] != of_row[: gone.start])
+    first = int(moved.min(initial=gone.start))
     with store.writing():
         store.write("PRAGMA defer_foreign_keys = ON")
         later = (row for part in read_cells(store, size, gone.stop) for row in part)

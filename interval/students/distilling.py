@@ -16,7 +16,7 @@ from interval.students.cascade import Cascade
 from interval.students.head import Head
 from interval.task import Task, softmax
 from interval.teachers.regression import regress
-from interval.teachers.views import unit
+from interval.vectors import unit
 
 _FOLDS = 3
 

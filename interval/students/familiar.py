@@ -11,14 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from interval import tuning
-from interval.task import one_hot
+from interval import tuning, vectors
 
-_FOLDS, _STEPS = 4, 5
-
-
-def _unit(rows: np.ndarray) -> np.ndarray:
-    return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
+_FOLDS, _STEPS = 4, 4
 
 
 def _residuals(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -28,13 +23,11 @@ def _residuals(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
 def _fit(vectors_n_d: np.ndarray, ridge: float) -> tuple[np.ndarray, np.ndarray]:
     """The matrix that evens out the spread, and the centres after it."""
     count = min(tuning.FAMILIAR_GROUPS, len(vectors_n_d) // tuning.FAMILIAR_GROUP_SIZE)
-    points = _unit(vectors_n_d - vectors_n_d.mean(0))
-    leads = points[:count]
-    for _ in range(_STEPS):
-        members = one_hot((points @ leads.T).argmax(1), count)
-        leads = _unit(members.T @ points)
+    points = vectors.unit(vectors_n_d - vectors_n_d.mean(0))
+    leads = vectors.centres(points, (points @ points[:count].T).argmax(1), _STEPS)
+    members = vectors.members((points @ leads.T).argmax(1))
     sizes = members.sum(0)
-    centres = members.T @ vectors_n_d / np.maximum(sizes, 1)[:, None]
+    centres = members.T @ vectors_n_d / sizes[:, None]
     left = vectors_n_d - members @ centres
     spread, axes = np.linalg.eigh(left.T @ left / len(left))
     evening = (axes / np.sqrt(spread.clip(0) + ridge)).astype(np.float32)
@@ -62,7 +55,7 @@ class Familiar:
             evening, centres = _fit(vectors_n_d[~held], ridge)
             left = _residuals(vectors_n_d[held] @ evening, centres)
             lengths.append(np.linalg.norm(left, axis=1))
-            along.append((left @ _unit(left).T)[~np.eye(len(left), dtype=bool)])
+            along.append((left @ vectors.unit(left).T)[~np.eye(len(left), dtype=bool)])
         bars = np.quantile(np.hstack(lengths), [0.5, 1 - tuning.USUALLY_UNLIKE]).astype("f4")
         return cls(*_fit(vectors_n_d, ridge), bars, np.hstack(along).std(keepdims=True))
 
@@ -71,5 +64,5 @@ class Familiar:
         fairly far in the same direction as the others given with it."""
         left = _residuals(vectors_n_d @ self.evening, self.centres)
         (median, far), length = self.lengths + 1e-9, np.linalg.norm(left, axis=1)
-        together = (left * _unit(left.sum(0) - left)).sum(1) / (self.spread + 1e-9)
+        together = (left * vectors.unit(left.sum(0) - left)).sum(1) / (self.spread + 1e-9)
         return np.maximum(length / far, np.minimum(together / tuning.TOGETHER, length / median))

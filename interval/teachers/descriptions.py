@@ -17,9 +17,9 @@ from interval.task import one_hot, softmax
 from interval.teachers.belief import Belief
 from interval.teachers.evidence import Evidence
 from interval.teachers.space import Space
-from interval.teachers.views import unit
 from interval.teachers.votes import shares, some_labels
 from interval.text.words import function_words, words
+from interval.vectors import unit
 
 _LABELS_READ = 300  # to judge the descriptions by; more would only take longer
 
@@ -99,9 +99,10 @@ def spread_of(evidence: Evidence) -> float:
     return tuning.FADED_SPREAD + (tuning.DESCRIBED_SPREAD - tuning.FADED_SPREAD) * fading
 
 
-def reread(pool: Pool, evidence: Evidence) -> tuple[int, ...]:
-    """A `reading` that may fit the labels better. Two descriptions are exchanged, or one is set
-    aside, for as long as that makes the labels much likelier by the descriptions alone."""
+def reread(pool: Pool, evidence: Evidence) -> tuple[tuple[int, ...], float]:
+    """A `reading` that may fit the labels better, and the log of how much. Two descriptions are
+    exchanged, or one is set aside, for as long as that makes the labels much likelier by the
+    descriptions alone."""
     space, (docs, labels) = Space.of(pool, evidence.topical), some_labels(evidence, _LABELS_READ)
     weights, constant = Described.of(space, evidence).start
     classes, counts = len(constant), np.bincount(labels, minlength=len(constant))
@@ -133,7 +134,7 @@ def reread(pool: Pool, evidence: Evidence) -> tuple[int, ...]:
     reading, bar = np.arange(classes), np.log(classes)
     while fit(best := max(changes(reading), key=fit, default=reading)) > fit(reading) + bar:
         reading = best
-    return tuple(reading.tolist())
+    return tuple(reading.tolist()), fit(reading) - fit(np.arange(classes))
 
 
 def contradicted(pool: Pool, evidence: Evidence, belief: Belief) -> dict[int, int | None]:

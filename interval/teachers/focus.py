@@ -55,12 +55,15 @@ def _likeliest(pool: Pool, evidence: Evidence) -> Evidence:
         odds |= {replace(each, rare=False): o - tuning.RARE_ODDS for each, o in odds.items()}
     if len(odds) > 1:
         evidence = max(odds, key=lambda each: odds[each] + _log_chance(pool, each))
-    reading = reread(pool, evidence)
+    reading, plain_gain = reread(pool, evidence)
     if moved := tuple(at for at, own in enumerate(reading) if own != at):
         other = replace(evidence, reading=reading)
         gain = _log_chance(pool, other) - _log_chance(pool, evidence)
+        # Labels come to foresee each other despite a wrong description, so `gain` falls again.
+        if gain > tuning.CONTRADICTION or (gain > 0 and plain_gain > tuning.PLAIN_CONTRADICTION):
+            return other
         if gain > tuning.SUSPICION:
-            return other if gain > tuning.CONTRADICTION else replace(evidence, suspects=moved)
+            return replace(evidence, suspects=moved)
     return evidence
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from interval import tuning
+from interval import tuning, vectors
 from interval.features.pool import Pool
 from interval.teachers import views
 from interval.teachers.views import View
@@ -107,7 +107,7 @@ def _topical(sample: Pool) -> Space:
 def _points(parts: list[np.ndarray]) -> np.ndarray:
     """What neighbours are found by: the leading half of the two encoders' views."""
     halves = [part[:, : tuning.EMBEDDING_WIDTH // 2] for part in parts[:2]]
-    return views.unit(_joined(halves, [1, tuning.TOPIC_SHARE]))
+    return vectors.unit(_joined(halves, [1, tuning.TOPIC_SHARE]))
 
 
 def _joined(parts: list[np.ndarray], shares: list[float]) -> np.ndarray:

@@ -9,14 +9,9 @@ from scipy import linalg, sparse
 from interval import tuning
 from interval.features.pool import Pool
 from interval.features.terms import term_matrix, vocabulary
-from interval.task import one_hot
+from interval.vectors import unit
 
 View = Callable[[Pool, np.ndarray], np.ndarray]  # some docs' coordinates, each of length 1
-
-
-def unit(rows: np.ndarray) -> np.ndarray:
-    """Rows scaled to length 1; zero rows stay zero."""
-    return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-6)
 
 
 def leading_axes(scatter: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
@@ -34,14 +29,6 @@ def components(vectors: np.ndarray, width: int) -> Callable[[np.ndarray], np.nda
     spread, axes = leading_axes(rows.T @ rows, width)
     basis = axes * spread**tuning.LEANING
     return lambda others: unit((others - centre) @ basis)
-
-
-def centres(points: np.ndarray, groups: np.ndarray, steps: int) -> np.ndarray:
-    """Of groups of unit vectors, after so many steps of k-means. Empty groups are dropped."""
-    for _ in range(steps):
-        found = unit(one_hot(groups, groups.max() + 1)[:, np.unique(groups)].T @ points)
-        groups = (points @ found.T).argmax(1)
-    return found[np.unique(groups)]
 
 
 def embedding_view(sample: Pool) -> View:

@@ -6,9 +6,9 @@ from interval import tuning
 from interval.features.encoder import Encoder
 from interval.students.familiar import Familiar
 from interval.students.shift import Baseline, Tally
-from interval.teachers.views import unit
 from interval.teaching.jobs import one_core
 from interval.teaching.training import Trained, fair_rows
+from interval.vectors import unit
 
 
 def taught_docs(now: Trained) -> np.ndarray:

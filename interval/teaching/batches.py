@@ -109,6 +109,7 @@ def _own_columns(store: Store, state: State, gone: Batch, later: list[Batch]) ->
     """The places of the columns that came with a batch, and that no later one fills."""
     names = store.get("columns")
     own = set(range(gone.columns, later[0].columns if later else len(names)))
+    own = {at for at in own if names[at] not in store.get("text_columns")}
     for part in rows.read_cells(store, rows.count_rows(store), gone.text_ids.stop) if own else ():
         own -= {at for at in own if any(at < len(row) and row[at] is not None for row in part)}
     for known in (known for known in state.rules if known.in_use):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Any
 
-from interval import limits, tuning
+from interval import limits
 from interval.errors import IntervalError, quote
 from interval.features.encoder import READ_CHARACTERS
 from interval.history import events as ev
@@ -73,7 +73,8 @@ def _listed(topics: Any) -> list[Choice]:
 
 
 def _description(classes: Classes, name: object, topics: list[Choice]) -> str:
-    if not classes.task.multi_label and recognise_catch_all([(str(name), "")]) is not None:
+    wanted = not (classes.task.multi_label or classes.catch_all)
+    if wanted and recognise_catch_all([(str(name), "")]) is not None:
         return _OTHER[1]
     by_rank = chain(*zip_longest(*(topic.phrases for topic in topics)))
     phrases = list(dict.fromkeys(filter(None, by_rank)))[:_PHRASES]

@@ -8,7 +8,7 @@ from collections import Counter
 
 import numpy as np
 
-from interval import tuning
+from interval import tuning, vectors
 from interval.features.pool import Pool
 from interval.history.events import Labelled, Skipped
 from interval.students.model import Known
@@ -27,7 +27,7 @@ def fits_of(
     # Among one batch's texts alone, what sets them all apart would not show.
     everything = np.vstack([now.pool.embedding[: tuning.SAMPLE], sample.embedding])
     project = views.components(everything, tuning.TOPIC_COMPONENTS)
-    centres = views.unit(one_hot(topics_n, count).T @ project(sample.embedding))
+    centres = vectors.unit(one_hot(topics_n, count).T @ project(sample.embedding))
 
     def nearness(some: list[int]) -> np.ndarray:
         return project(now.pool.encoded(np.array(some[-tuning.DRAWN :], int))[1]) @ centres.T
@@ -43,10 +43,9 @@ def fits_of(
     skips = nearness([skip.doc for skip in state.of_kind(Skipped) if skip.doc is not None])
     described = (project(sample.encoder.embed(state.described)) @ centres.T).max(0)
     like = (described >= tuning.TOPIC_DESCRIBED) | (labels.max(0, initial=0) >= tuning.TOPIC_NEAR)
-    vouched, dismissed = (
-        members(labels) + 2 * like > members(skips),
-        members(ignored) > members(labels),
-    )
+    # Being like something taught counts for two labels, so that one odd skip cannot outweigh it.
+    vouched = members(labels) + 2 * like > members(skips)
+    dismissed = members(ignored) > members(labels)
 
     def fit(topic: int) -> tuple[Label, str]:
         own = topics_n == topic

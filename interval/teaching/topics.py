@@ -61,18 +61,16 @@ def find(
     now = trained or current.snapshot()
     corpus, most = now.corpus, tuning.FINER_TOPICS if trained else tuning.TOPICS
     among = corpus.docs_of([batch] if batch else corpus.batches) & ~corpus.blank
-    if not among[: corpus.held].any():
+    if not len(held := np.flatnonzero(among[: corpus.held])):
         raise IntervalError(
             "These texts are past those that a project holds in memory, so they have no topics. "
             "Start a project of their own."
         )
     key = batch, count, most, repr(now.settings)
-    found = corpus.latest("topics", key, lambda: _split(current, now, among, count, most, progress))
+    found = corpus.latest("topics", key, lambda: _split(current, now, held, count, most, progress))
     topics = np.full(len(corpus), -1)
     if whole:
-        for docs, vectors in current.cache.embeddings(
-            np.flatnonzero(among[: corpus.held]), progress
-        ):
+        for docs, vectors in current.cache.embeddings(held, progress):
             topics[docs] = found.split.nearness(vectors).argmax(1)
     topics[found.docs] = found.nearness.argmax(1)
     rows = np.array(batch.text_ids) if batch else np.arange(len(corpus.of_row))
@@ -103,14 +101,15 @@ def find(
 def _split(
     current: Current,
     now: Snapshot,
-    among: np.ndarray,
+    held: np.ndarray,
     count: int | None,
     most: int,
     progress: Progress | None,
 ) -> Found:
     from interval.selection.topics import Split, telling_phrases
 
-    sample = current.cache.embedded(docs := _sample(now, among), progress)
+    sample = current.cache.embedded(docs := _sample(now, held), progress)
+    # A small pool gets fewer: the usual number from 900 texts on, and by the square root below.
     fewer = min(most * len(docs) ** 0.5 // tuning.TOPICS, len(docs) // tuning.TOPIC_SIZE)
     with one_core:
         split = Split.of(sample.embedding, int(min(count or min(most, fewer), len(docs))))
@@ -119,14 +118,12 @@ def _split(
     return Found(docs, sample, split, nearness, phrases)
 
 
-def _sample(now: Snapshot, among: np.ndarray) -> np.ndarray:
-    """The same share of each batch's docs. Those are shuffled, so its first will do, and they are
-    the first to be indexed."""
-    corpus, docs = now.corpus, np.flatnonzero(among[: now.corpus.held])
+def _sample(now: Snapshot, docs: np.ndarray) -> np.ndarray:
+    """Of these docs, the same share from each batch. A batch's are shuffled, so its first will do,
+    and they are the first to be indexed."""
+    corpus = now.corpus
     work = np.mean([min(len(t), tuning.TEXT_WORK) for t in corpus.read(docs[:500].tolist())])
     share = min(tuning.SAMPLE, tuning.TOPIC_CHARACTERS / work) / len(docs)
-    owners = np.searchsorted(
-        [each.rows for each in corpus.batches], corpus.first_row[docs], "right"
-    )
+    owners = np.digitize(corpus.first_row[docs], [each.rows for each in corpus.batches])
     parts = (docs[owners == owner] for owner in np.unique(owners))
     return np.sort(np.concatenate([part[: round(share * len(part))] for part in parts]))

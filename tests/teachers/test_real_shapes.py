@@ -13,8 +13,9 @@ from interval.teachers.descriptions import contradicted, cues
 from interval.teachers.focus import focused, last_steps
 from interval.teachers.posterior import bayesian
 from interval.teachers.programs import weighed
-from interval.teachers.views import neighbourhoods, unit
+from interval.teachers.views import neighbourhoods
 from interval.teachers.working import WorkingSet
+from interval.vectors import unit
 from tests.planted import WIDTH, World, pool_of, turn
 
 DEFAULT = RECIPES["default"]
@@ -137,6 +138,16 @@ def test_descriptions_go_to_the_classes_that_they_fit(order):
     moved = {at: fits for at, fits in enumerate(order) if at != fits}
     assert contradicted(world.pool, fit.evidence, fit.belief) == moved
     assert world.accuracy(fit.belief.working_probs) > 0.95
+
+
+@pytest.mark.parametrize("each", [2, 7, 15])
+def test_a_swap_stays_found_once_the_labels_foresee_each_other(each):
+    world = World(800, apart=2, described=True)
+    told = world.descriptions.embedding
+    typical = np.argsort(world.pool.embedding @ (told[0] - told[1]))
+    said = world.evidence([*typical[:each], *typical[-each:]])
+    swapped = replace(said, descriptions=described_as(world, (1, 0)))
+    assert (focused(world.pool, swapped).reading, focused(world.pool, said).reading) == ((1, 0), ())
 
 
 def test_a_rare_class_does_not_discredit_its_description():

@@ -16,8 +16,9 @@ from interval.task import one_hot
 from interval.teachers.descriptions import stem
 from interval.teachers.evidence import Evidence
 from interval.teachers.space import Space
-from interval.teachers.views import View, unit
+from interval.teachers.views import View
 from interval.teachers.working import of_sample
+from interval.vectors import unit
 
 
 def _marks(bag: Bag, columns: np.ndarray, width: int) -> sparse.csr_array:

@@ -7,8 +7,7 @@ const [WIDTH, HEIGHT, LEFT, BOTTOM] = [300, 170, 34, 32];
 const SVG = "http://www.w3.org/2000/svg";
 const TOPS = [0.02, 0.04, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1];
 
-const svg = (tag, attributes, ...children) =>
-  dress(document.createElementNS(SVG, tag), attributes, children);
+const svg = (tag, attributes, ...children) => dress(document.createElementNS(SVG, tag), attributes, children);
 
 function coloured(element, at) {
   element.style.color = `var(--plot-${at})`;
@@ -46,12 +45,17 @@ export function accuracy({ accuracy: estimate, scope, out_of_date: dated, uncove
   const { right, total, value } = estimate;
   const weighed =
     percent(value) !== percent(right / total) &&
-    " Rare classes were drawn more often, and count for less in the figure.";
+    " Some kinds of text were drawn more often, and count for less in the figure.";
   const [batch] = uncovered.slice(-1);
   const again = h("a.button", { href: address("audit", { batch }) }, `Audit “${batch}”`);
   return h(
     "div.stack.tight",
-    h("p", h(dated ? "span.big.muted" : "span.big", percent(value)), ` ${isTagged ? "get exactly their tags" : "accurate"} (95% interval: ${range(estimate)}) `, dated && h("span.tag.bad", "out of date")),
+    h(
+      "p",
+      h(dated ? "span.big.muted" : "span.big", percent(value)),
+      ` ${isTagged ? "get exactly their tags" : "accurate"} (95% interval: ${range(estimate)}) `,
+      dated && h("span.tag.bad", "out of date"),
+    ),
     h("p.muted", `Right on ${number(right)} of ${count(total, "random text")} new to it.`, weighed),
     dated ? h("div.banner.warn", h("p", scope), again) : h("p.muted", scope),
   );

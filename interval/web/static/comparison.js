@@ -24,17 +24,38 @@ function duel(audit) {
     number(alone),
   ];
   const rows = [row("Earlier", audit.old, audit.only_old), row("New", audit.new, audit.only_new)];
-  const taught = audit.taught > 0 && ` Left out: ${count(audit.taught, "text")} that the earlier model was taught.`;
+  const taught =
+    audit.taught > 0 && ` Left out: ${count(audit.taught, "text")} that the earlier model was taught.`;
   const worrying = audit.better === "old" || audit.out_of_date;
   return [
-    h(worrying ? "div.banner.warn" : "div.banner", h("p", h("strong", VERDICTS[audit.better]), ` ${audit.scope}`, taught)),
-    table("Both models on the audit", ["Model", `Right, of ${number(audit.new.total)}`, "It alone is right"], rows),
+    h(
+      worrying ? "div.banner.warn" : "div.banner",
+      h("p", h("strong", VERDICTS[audit.better]), ` ${audit.scope}`, taught),
+    ),
+    table(
+      "Both models on the audit",
+      ["Model", `Right, of ${number(audit.new.total)}`, "It alone is right"],
+      rows,
+    ),
   ];
 }
 
 function change({ old, new: now, text_ids: ids, examples }) {
-  const title = h("summary", `${count(ids.length, "text")} from `, h("strong", labelled(old)), " to ", h("strong", labelled(now)));
-  return h("details", title, h("ul.examples.small", examples.map((each) => h("li", excerpt(each.excerpt)))));
+  const title = h(
+    "summary",
+    `${count(ids.length, "text")} from `,
+    h("strong", labelled(old)),
+    " to ",
+    h("strong", labelled(now)),
+  );
+  return h(
+    "details",
+    title,
+    h(
+      "ul.examples.small",
+      examples.map((each) => h("li", excerpt(each.excerpt))),
+    ),
+  );
 }
 
 function report({ compared, partial, changed, changes, audit }) {

@@ -1,13 +1,31 @@
 // Scoring the model against a labelled file.
 
 import { intervalBar, range } from "./charts.js";
-import { $, button, count, fill, h, isTagged, labelled, named, number, percent, table, waiting } from "./dom.js";
+import {
+  $,
+  button,
+  count,
+  fill,
+  h,
+  isTagged,
+  labelled,
+  named,
+  number,
+  percent,
+  table,
+  waiting,
+} from "./dom.js";
 import { action } from "./feedback.js";
 import { part } from "./reasons.js";
 import { fileChooser } from "./upload.js";
 
 const [MATRIX_CLASSES, PAIRS, MISTAKES] = [12, 15, 10];
-const asShare = ({ value, low, high, total }) => ({ value: value / 100, low: low / 100, high: high / 100, total });
+const asShare = ({ value, low, high, total }) => ({
+  value: value / 100,
+  low: low / 100,
+  high: high / 100,
+  total,
+});
 const name = (said) => named(said || "no tag");
 
 function byClass({ classes }) {
@@ -15,7 +33,12 @@ function byClass({ classes }) {
     const share = asShare(given);
     return given.total ? [intervalBar(share), percent(share.value), h("div.muted.small", range(share))] : "–";
   };
-  const row = ([label, { precision, recall }]) => [named(label), number(recall.total), figure(precision), figure(recall)];
+  const row = ([label, { precision, recall }]) => [
+    named(label),
+    number(recall.total),
+    figure(precision),
+    figure(recall),
+  ];
   const heads = [isTagged ? "Tag" : "Class", "Texts", "Precision", "Recall"];
   return table("The file’s figures by class", heads, Object.entries(classes).map(row));
 }
@@ -58,7 +81,15 @@ function mistake({ row, text, label, predicted, confidence, source }) {
 }
 
 function report(result) {
-  const { accuracy, accuracy_interval: [low, high], macro_f1, micro_f1, scored, taught, unlabelled } = result;
+  const {
+    accuracy,
+    accuracy_interval: [low, high],
+    macro_f1,
+    micro_f1,
+    scored,
+    taught,
+    unlabelled,
+  } = result;
   const mistakes = h("div.stack.tight", { tabindex: -1 });
   const list = (pair = null, most = MISTAKES) => {
     const found = result.mistakes.filter((each) => !pair || isIn(each, pair));
@@ -70,11 +101,18 @@ function report(result) {
   };
   list();
   const interval = range({ low: low / 100, high: high / 100 });
-  const left = [taught && `${number(taught)} that the model was taught`, unlabelled && `${number(unlabelled)} without a label`];
+  const left = [
+    taught && `${number(taught)} that the model was taught`,
+    unlabelled && `${number(unlabelled)} without a label`,
+  ];
   return [
     h(
       "div",
-      h("p", h("span.big", percent(accuracy / 100)), ` ${isTagged ? "get exactly their tags" : "accurate"} (95% interval: ${interval})`),
+      h(
+        "p",
+        h("span.big", percent(accuracy / 100)),
+        ` ${isTagged ? "get exactly their tags" : "accurate"} (95% interval: ${interval})`,
+      ),
       h(
         "p.muted",
         `On ${count(scored, "row")}. Macro-F1 ${macro_f1.toFixed(1)}.`,
@@ -84,7 +122,10 @@ function report(result) {
     ),
     result.notes.map((note) => h("p.banner.warn.small", note)),
     byClass(result),
-    part("What is taken for what", confusion(result, (pair) => list(pair) ?? mistakes.focus())),
+    part(
+      "What is taken for what",
+      confusion(result, (pair) => list(pair) ?? mistakes.focus()),
+    ),
     mistakes,
   ];
 }

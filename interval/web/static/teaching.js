@@ -127,7 +127,8 @@ async function offerBatches() {
   const wanted = new URLSearchParams(location.search).get("batch");
   const options = items.map(({ name }) => new Option(name, name, false, name === wanted));
   fill($("#batch"), new Option("All the texts", ""), options).parentElement.hidden = items.length < 2;
-  if (wanted && !query && (session?.batch !== wanted || session.finished)) session = null;
+  const removed = session?.batch && !items.some(({ name }) => name === session.batch);
+  if (removed || (wanted && !query && (session?.batch !== wanted || session.finished))) session = null;
 }
 
 async function resume() {

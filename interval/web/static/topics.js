@@ -61,12 +61,18 @@ function tally() {
   const names = [...new Map(named.map(({ label }) => [label.toLowerCase(), label])).values()];
   const ignored = choices().length - named.length;
   const nouns = `${names.length} ${names.length === 1 ? NOUN : isTagged ? "tags" : "classes"}`;
-  const said = [named.length && `${count(named.length, "topic")} in ${nouns}`, ignored && `${ignored} ignored`];
+  const said = [
+    named.length && `${count(named.length, "topic")} in ${nouns}`,
+    ignored && `${ignored} ignored`,
+  ];
   fill($("#chosen p"), said.filter(Boolean).join(", "));
   $("#chosen").hidden = !choices().length;
   // What she is typing would be offered back to her.
   const offered = [...new Set([...known, ...names])].filter((name) => name !== document.activeElement.value);
-  fill($("#names"), offered.map((name) => new Option(name)));
+  fill(
+    $("#names"),
+    offered.map((name) => new Option(name)),
+  );
 }
 
 async function showTopics(missing = true) {
@@ -78,9 +84,16 @@ async function showTopics(missing = true) {
   const kept = cards.filter((each) => each.choice());
   cards = [...kept, ...topics.filter(({ id }) => !kept.some((each) => each.id === id)).map(card)];
   known = classes.map(({ name }) => name);
-  const list = h("ul.topics", cards.map(({ element }) => element));
+  const list = h(
+    "ul.topics",
+    cards.map(({ element }) => element),
+  );
   const none = h("p.card.empty", `Every topic fits a ${NOUN}.`);
-  fill($("#topic-list"), batch && h("p.muted.small", "Only in ", h("bdi", batch), "."), cards.length ? list : none);
+  fill(
+    $("#topic-list"),
+    batch && h("p.muted.small", "Only in ", h("bdi", batch), "."),
+    cards.length ? list : none,
+  );
   $("#topic-choices").hidden = classes.length < 2;
   tally();
 }
@@ -108,9 +121,18 @@ export async function offerTopics(changed) {
   for (const kind of ["input", "focusin"]) form.addEventListener(kind, tally);
   addEventListener("beforeunload", (event) => choices().length && event.preventDefault());
   // Enter must not save thirty topics when she has named one.
-  form.addEventListener("keydown", (event) => event.key === "Enter" && event.target.list && event.preventDefault());
-  $("#missing-topics").addEventListener("click", action(() => showTopics(true)));
-  $("#all-topics").addEventListener("click", action(() => showTopics(false)));
+  form.addEventListener(
+    "keydown",
+    (event) => event.key === "Enter" && event.target.list && event.preventDefault(),
+  );
+  $("#missing-topics").addEventListener(
+    "click",
+    action(() => showTopics(true)),
+  );
+  $("#all-topics").addEventListener(
+    "click",
+    action(() => showTopics(false)),
+  );
   if (batch || asked.has("topics") || (await getClasses()).length < 2) await showTopics();
   else $("#topic-choices").hidden = false;
   if (batch) form.scrollIntoView();

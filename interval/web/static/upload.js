@@ -71,16 +71,28 @@ export function fileChooser(changed, scoring = false) {
       };
       const checked = columns.label_column.includes(name);
       const disabled = checked && columns.label_column.length <= 2;
-      return h("label.check", h("input", { id: `flag-${at}`, type: "checkbox", checked, disabled, onchange }), h("bdi", name));
+      return h(
+        "label.check",
+        h("input", { id: `flag-${at}`, type: "checkbox", checked, disabled, onchange }),
+        h("bdi", name),
+      );
     };
     const blanks = ({ target }) => {
       columns.blank_is_none = JSON.parse(target.value || "null");
       read();
     };
     const known = [
-      optional("label", scoring ? "The true labels" : "Labels that you already have", flags.length > 1 ? [[EACH, "A column for each tag"]] : []),
-      preview.blanks && !scoring &&
-        field("A blank cell means", select(BLANKS, String(columns.blank_is_none ?? ""), { id: "blanks", onchange: blanks })),
+      optional(
+        "label",
+        scoring ? "The true labels" : "Labels that you already have",
+        flags.length > 1 ? [[EACH, "A column for each tag"]] : [],
+      ),
+      preview.blanks &&
+        !scoring &&
+        field(
+          "A blank cell means",
+          select(BLANKS, String(columns.blank_is_none ?? ""), { id: "blanks", onchange: blanks }),
+        ),
       !scoring && optional("guess", "Guesses from another system"),
     ];
     const legend = h("legend", "Which column holds the texts? Tick several to join them.");

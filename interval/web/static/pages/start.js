@@ -86,8 +86,7 @@ function paste() {
     const pasted = parts.map(([, name, description]) => ({ name, description }));
     showClasses([...typedRows(), ...pasted]);
   };
-  const label =
-    "One class on each line. A description may follow a colon, or be in a second column.";
+  const label = "One class on each line. A description may follow a colon, or be in a second column.";
   dialog("Paste a list of classes", field(label, box), { confirm: "Add them", submit });
 }
 
@@ -128,5 +127,11 @@ rows.addEventListener("input", showCatchAll);
 $("#start").addEventListener("keydown", moveOn);
 $("#add-class").addEventListener("click", () => addRow().firstChild.focus());
 $("#paste-classes").addEventListener("click", paste);
-$("#start").addEventListener("submit", action(() => start(false)));
-$("#find-classes").addEventListener("click", action(() => start(true)));
+$("#start").addEventListener(
+  "submit",
+  action(() => start(false)),
+);
+$("#find-classes").addEventListener(
+  "click",
+  action(() => start(true)),
+);
