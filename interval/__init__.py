@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 from interval.errors import IntervalError
 
 if TYPE_CHECKING:
-    from interval.evaluation.report import evaluate
     from interval.evaluation.simulate import simulate
     from interval.project import Project
     from interval.rules import Rule, parse_rule
@@ -22,7 +21,6 @@ __all__ = [
     "Query",
     "Rule",
     "Session",
-    "evaluate",
     "load",
     "parse_rule",
     "simulate",
@@ -35,7 +33,6 @@ _HOMES = {
     "Query": "teaching.queries",
     "Rule": "rules",
     "Session": "teaching.session",
-    "evaluate": "evaluation.report",
     "load": "students.export",
     "parse_rule": "rules",
     "simulate": "evaluation.simulate",

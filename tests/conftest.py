@@ -70,6 +70,24 @@ def indexed(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def sample_features(tmp_path_factory, worker_id):
+    """A cache of features for all the manual's examples, which would each take a minute to index
+    the same texts. With it comes Python code that makes every new project use it."""
+    base = tmp_path_factory.getbasetemp()
+    (folder := (base if worker_id == "master" else base.parent) / "features").mkdir(exist_ok=True)
+    code = f"""
+import interval
+def create(*given, create=interval.Project.create, **options):
+    project = create(*given, **options)
+    (project.folder / "cache").mkdir(exist_ok=True)
+    (project.folder / "cache" / "features").symlink_to({str(folder)!r})
+    return project
+interval.Project.create = create
+"""
+    return folder, code
+
+
 @pytest.fixture
 def folder(indexed, tmp_path):
     """The folder of a fresh project on the tickets, already indexed with the real models."""

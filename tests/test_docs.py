@@ -25,19 +25,11 @@ def blocks(page):
     )
 
 
-@pytest.fixture(scope="module")
-def features(tmp_path_factory):
-    """The sample texts' features, computed once for all the pages."""
-    folder = tmp_path_factory.mktemp("samples") / "project"
-    with interval.Project.create(folder, ROOT / "data" / "tickets.csv") as project:
-        project.index()
-    return folder / "cache"
-
-
 @pytest.mark.parametrize(
     "page", ["tutorial.md", "python.md", "scale.md", "tags.md", "topics.md", "monitoring.md"]
 )
-def test_the_examples_run(page, features, tmp_path):
+def test_the_examples_run(page, sample_features, tmp_path):
+    features, sharing = sample_features
     shutil.copytree(ROOT / "data", tmp_path / "data")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     options = {"cwd": tmp_path, "env": os.environ | {"PATH": path}, "text": True, "check": True}
@@ -45,9 +37,10 @@ def test_the_examples_run(page, features, tmp_path):
         for line in code.splitlines() if language == "sh" else ():
             subprocess.run(line, shell=True, input="1\nn\n" * 4, **options)
             if line.startswith("interval new"):
-                shutil.copytree(features, tmp_path / "tickets" / "cache")
+                (tmp_path / "tickets" / "cache").mkdir(exist_ok=True)
+                (tmp_path / "tickets" / "cache" / "features").symlink_to(features)
     python = "\n".join(code for language, code in blocks(page) if language == "python")
-    subprocess.run([sys.executable, "-c", python], **options)
+    subprocess.run([sys.executable, "-c", sharing + python], **options)
     assert "billing" in interval.load(tmp_path / "model").predict(["I was charged twice"])[0]
 
 

@@ -21,6 +21,7 @@ PARTS = {
     "job-million": partial(job.job, 1_000_000),
     "waiting": service.waiting,
     "calls": service.calls,
+    "monitoring": service.monitoring,
     "crowded": service.crowded,
     "tags": service.tags,
     "files": large.files,

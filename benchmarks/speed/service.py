@@ -156,10 +156,7 @@ def calls() -> None:
             ["export", folder, "--model", scratch / "model"],
             ["export", folder, "--labels", scratch / "labels.csv"],
         ):
-            shown = " ".join(str(word) for word in arguments if not isinstance(word, Path))
-            print(
-                "| interval {} | {:.2f} s | {:.2f} GB |".format(shown, *common.command(*arguments))
-            )
+            _command(arguments)
         project = interval.Project.open(folder)
         for what, call in {
             "wait()": project.wait,
@@ -175,6 +172,30 @@ def calls() -> None:
             "add_texts()": lambda: project.add_texts(["one more text"]),
         }.items():
             print(f"| project.{what} | {seconds(call):.3f} s |", flush=True)
+
+
+def _command(arguments: list) -> None:
+    shown = " ".join(str(word) for word in arguments if not isinstance(word, Path))
+    print("| interval {} | {:.2f} s | {:.2f} GB |".format(shown, *common.command(*arguments)))
+
+
+def monitoring() -> None:
+    """Next month's 2,000 texts, for a project of 100,000."""
+    with large_project(common.classes("agnews")) as (project, file):
+        folder, later = project.folder, common.DATA / "agnews" / "test.csv"
+        model, written = file.with_name("model"), file.with_name("sorted.csv")
+        project.export(model)
+        for arguments in (
+            ["predict", model, later, "-o", written, "--no-shift"],
+            ["predict", model, later, "-o", written],
+            ["evaluate", model, later],
+            ["compare", folder, model],
+            ["topics", folder],
+            ["add", folder, later, "--batch", "later"],
+            ["batches", folder, "later"],
+            ["remove", folder, "later"],
+        ):
+            _command(arguments)
 
 
 def _routes(server: Server) -> None:

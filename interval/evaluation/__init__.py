@@ -1,1 +1,5 @@
-"""Measuring a way of teaching, with an expert simulated from gold labels."""
+"""Scoring a model against a file, and a way of teaching with a simulated expert."""
+
+from interval.evaluation.report import evaluate
+
+__all__ = ["evaluate"]

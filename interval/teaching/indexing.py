@@ -174,7 +174,8 @@ class Indexer:
             raise Unavailable("The project was closed or removed. Open it again.")
 
     def close(self) -> None:
-        self._closed.set()
+        with self._starting:  # or a thread might be made, but not yet started
+            self._closed.set()
         if self._thread:
             self._thread.join()
 

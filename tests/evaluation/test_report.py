@@ -2,7 +2,7 @@
 
 import json
 import pickle
-import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -12,7 +12,15 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 import interval
 from interval import IntervalError, review
+from interval.evaluation import evaluate
 from interval.files import read_table
+
+
+def zipped(folder):
+    with zipfile.ZipFile(folder.with_suffix(".zip"), "w") as archive:
+        for file in folder.rglob("*"):
+            archive.write(file, file.relative_to(folder.parent))
+    return folder.with_suffix(".zip")
 
 
 def rows_of(gold, column="label"):
@@ -32,9 +40,9 @@ def test_the_figures_are_scikit_learns_without_the_texts_that_were_taught(
         {"text": "", "label": "outage"},
     ]
     rows[0]["text"] = f"  {rows[0]['text']}"
-    result = interval.evaluate(tmp_path / "model", rows)
+    result = evaluate(tmp_path / "model", rows)
     assert (result.scored, result.taught, result.unlabelled) == (57, 3, 2)
-    assert result == interval.evaluate(project.folder, rows) == interval.evaluate(project, rows)
+    assert result == evaluate(project.folder, rows) == evaluate(project, rows)
 
     texts = [text for row, text in enumerate(tickets.gold) if row not in project.labels]
     gold, predicted = list(map(tickets.gold.get, texts)), list(project.predict(texts))
@@ -61,7 +69,7 @@ def test_tags_are_scored_tag_by_tag(tag_project, tagged):
     tag_project.label(0, tagged.gold[tagged.texts[0]])
     tag_project.add_rule('ngram("weekend") -> outage', "always")
     cells = {text: "|".join(tags) for text, tags in tagged.gold.items()}
-    result = interval.evaluate(tag_project, rows_of(cells, "themes"))
+    result = evaluate(tag_project, rows_of(cells, "themes"))
     flags = MultiLabelBinarizer(classes=tag_project.classes).fit_transform
     gold, predicted = (
         flags(list(tagged.gold.values())[1:]),
@@ -79,11 +87,9 @@ def test_tags_are_scored_tag_by_tag(tag_project, tagged):
 def test_labels_are_read_as_people_write_them_and_strange_ones_are_named(project, tickets):
     project.rename_class("billing", "money")
     spelled = {text: f"{label.title()}." for text, label in tickets.gold.items()}
-    plain = interval.evaluate(project, rows_of(tickets.gold), student="tiny")
+    plain = evaluate(project, rows_of(tickets.gold), student="tiny")
     assert plain.classes["money"].recall.total == 20 and not plain.notes
-    result = interval.evaluate(
-        project, rows_of(spelled | {"hi": "greeting"}, "team"), student="tiny"
-    )
+    result = evaluate(project, rows_of(spelled | {"hi": "greeting"}, "team"), student="tiny")
     assert result.classes["money"].recall == plain.classes["money"].recall
     assert result.classes["greeting"].recall.value == 0 and "'greeting'" in result.notes[0]
     for rows, message in [
@@ -92,12 +98,12 @@ def test_labels_are_read_as_people_write_them_and_strange_ones_are_named(project
         (project.to_frame("polars", "tiny"), "no label that a person gave"),
     ]:
         with pytest.raises(IntervalError, match=message):
-            interval.evaluate(project, rows, student="tiny")
+            evaluate(project, rows, student="tiny")
 
 
 def test_a_model_of_format_1_says_what_it_cannot_know():
     model = interval.load(Path(__file__).parents[1] / "formats" / "model-1-tiny")
-    result = interval.evaluate(model, rows_of({"please refund my payment": "money"}))
+    result = evaluate(model, rows_of({"please refund my payment": "money"}))
     assert (result.accuracy, result.taught) == (100, None) and "not record" in result.notes[0]
     assert "Export it again" in str(model.shift(["anything"]))
 
@@ -133,7 +139,7 @@ def test_a_new_model_is_compared_with_an_earlier_export(project, tickets, tmp_pa
     project.rules.remove(wrong.id)
     for query in (session := project.session(60, audit=True)):
         session.answer(query, label=tickets.gold[query.text].replace("billing", "money"))
-    packed = shutil.make_archive(tmp_path / "model", "zip", earlier.parent)
+    packed = zipped(earlier)
     result = review.compare(project, packed, upload="model.zip")
     changes = {(each.old, each.new): each.text_ids for each in result.changes}
     assert changes["outage", "money"] == project.matches('ngram("refund")')
@@ -149,7 +155,7 @@ def test_an_upload_that_is_no_model_of_ours_is_refused(project, tag_project, tmp
     tag_project.export(tmp_path / "tagger", "tiny")
     (tmp_path / "text.zip").write_text("not a zip")
     for path, message in [
-        (shutil.make_archive(tmp_path / "changed", "zip", folder), "never run"),
+        (zipped(folder), "never run"),
         (tmp_path / "text.zip", "not a zip file with a model"),
         (tmp_path / "tagger", "gives tags"),
     ]:

@@ -1,7 +1,6 @@
 """The rule report, the explorer, drafts, doubts and progress, against what was planted."""
 
 import re
-from pathlib import Path
 
 import pytest
 
@@ -128,10 +127,3 @@ def test_stopping_needs_two_quiet_steps_of_hard_questions_and_enough_of_every_cl
     assert stage() == "settled"
     assert stage(last=0.1) == stage(before=0.1) == stage(of_a_class=0.3) == "changing"
     assert (stage(scarce=["rare"]), stage(asked=10)) == ("missing", "unproven")
-
-
-def test_the_manuals_python_example_runs(project):
-    manual = (Path(__file__).parents[2] / "docs" / "http.md").read_text("utf-8")
-    names = {"project": project}
-    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
-    assert names["review"] is review

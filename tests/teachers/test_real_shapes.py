@@ -141,13 +141,14 @@ def test_descriptions_go_to_the_classes_that_they_fit(order):
 
 
 @pytest.mark.parametrize("each", [2, 7, 15])
-def test_a_swap_stays_found_once_the_labels_foresee_each_other(each):
+@pytest.mark.parametrize("order, reading", [((1, 0), (1, 0)), ((0, 1), ())])
+def test_a_swap_stays_found_once_the_labels_foresee_each_other(each, order, reading):
     world = World(800, apart=2, described=True)
     told = world.descriptions.embedding
     typical = np.argsort(world.pool.embedding @ (told[0] - told[1]))
     said = world.evidence([*typical[:each], *typical[-each:]])
-    swapped = replace(said, descriptions=described_as(world, (1, 0)))
-    assert (focused(world.pool, swapped).reading, focused(world.pool, said).reading) == ((1, 0), ())
+    said = replace(said, descriptions=described_as(world, order))
+    assert focused(world.pool, said).reading == reading
 
 
 def test_a_rare_class_does_not_discredit_its_description():

@@ -127,11 +127,12 @@ def test_displays_escape_users_text(tmp_path):
             assert "<script" not in shown._repr_html_() and "<i>" not in shown._repr_html_()
 
 
-def test_the_notebook_runs(tmp_path):
+def test_the_notebook_runs(tmp_path, sample_features):
     import nbformat
     from nbclient import execute
 
     notebook = nbformat.read(Path(__file__).parents[2] / "docs" / "write-a-function.ipynb", 4)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(sample_features[1]))
     outputs = [o for cell in execute(notebook, cwd=tmp_path).cells for o in cell.get("outputs", [])]
     assert any("Which rule covers" in o.get("data", {}).get("text/html", "") for o in outputs)
     assert "function(" in outputs[-1]["data"]["text/html"]

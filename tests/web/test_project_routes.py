@@ -111,7 +111,11 @@ def test_a_downloaded_model_is_served_without_its_project(api, make_app, tmp_pat
     assert interval.load(tmp_path / "model").predict(texts) == labels
     alone = make_app(tmp_path / "model")
     assert [p["label"] for p in alone.api("POST", "predict", texts=texts)["predictions"]] == labels
-    assert alone.api("POST", "predict", texts=[]) == {"predictions": [], "unchecked": []}
+    assert alone.api("POST", "predict", texts=[]) == {
+        "predictions": [],
+        "unchecked": [],
+        "shift": None,
+    }
     paths = set(alone.api("GET", "openapi.json")["paths"])
     assert paths == {"/api/health", "/api/openapi.json", "/api/predict", "/api/explain"}
     assert alone.test_client().post("/api/predict", json={"texts": texts}).status_code == 401
