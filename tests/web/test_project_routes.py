@@ -117,7 +117,8 @@ def test_a_downloaded_model_is_served_without_its_project(api, make_app, tmp_pat
         "shift": None,
     }
     paths = set(alone.api("GET", "openapi.json")["paths"])
-    assert paths == {"/api/health", "/api/openapi.json", "/api/predict", "/api/explain"}
+    served = ("health", "openapi.json", "predict", "explain", "evaluate")
+    assert paths == {f"/api/{name}" for name in served}
     assert alone.test_client().post("/api/predict", json={"texts": texts}).status_code == 401
 
 
