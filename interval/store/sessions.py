@@ -77,10 +77,11 @@ def renumber_queries(store: Store, numbers: Sequence[int]) -> None:
     """Give their docs new numbers. A query with a doc that gets -1 is withdrawn, and its id is not
     used again."""
     for query, saved in store.read("SELECT id, docs FROM queries"):
-        if -1 in (docs := [numbers[doc] for doc in json.loads(saved)]):
+        old = json.loads(saved)
+        if -1 in (docs := [numbers[doc] for doc in old]):
             store.write("UPDATE sessions SET current = NULL WHERE current = ?", query)
             store.write("UPDATE queries SET kind = 'gone', docs = '[]' WHERE id = ?", query)
-        elif docs != json.loads(saved):
+        elif docs != old:
             store.write("UPDATE queries SET docs = ? WHERE id = ?", json.dumps(docs), query)
 
 

@@ -1,4 +1,4 @@
-"""A project's topics, and making classes of them."""
+"""Finding a project's topics."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -72,7 +72,7 @@ def find(
     if whole:
         for docs, vectors in current.cache.embeddings(held, progress):
             topics[docs] = found.split.nearness(vectors).argmax(1)
-    topics[found.docs] = found.nearness.argmax(1)
+    topics[found.docs] = of_sample = found.nearness.argmax(1)
     rows = np.array(batch.text_ids) if batch else np.arange(len(corpus.of_row))
     of_row = topics[corpus.of_row[rows]]
     scale = among[corpus.of_row[rows]].sum() / (of_row >= 0).sum()
@@ -81,12 +81,12 @@ def find(
         from interval.teaching.topic_fits import fits_of
 
         with one_core:
-            fits = fits_of(trained, found.docs, found.sample, topics[found.docs])
+            fits = fits_of(trained, found.docs, found.sample, of_sample)
+    answered = now.state.labels.keys() | now.state.audited.keys()
 
     def view(at: int) -> Topic:
-        own = np.flatnonzero(topics[found.docs] == at)
+        own = np.flatnonzero(of_sample == at)
         typical = found.docs[own[np.argsort(-found.nearness[own, at], kind="stable")]].tolist()
-        answered = now.state.labels.keys() | now.state.audited.keys()
         shown = [doc for doc in typical if doc not in answered][: tuning.TOPIC_EXAMPLES]
         phrases, ids = found.phrases[at], rows[of_row == at].tolist()
         name = ", ".join(phrases[:3]) or f"{' '.join(corpus.texts[typical[0]].split())[:40]}…"
@@ -94,7 +94,7 @@ def find(
         sized = round(len(ids) * scale), bool(scale > 1), ids
         return Topic(int(corpus.first_row[typical[0]]), name, phrases, *sized, *examples, *fits[at])
 
-    listed = sorted(map(view, np.unique(topics[found.docs])), key=lambda t: -len(t.text_ids))
+    listed = sorted(map(view, np.unique(of_sample)), key=lambda t: -len(t.text_ids))
     return [topic for topic in listed if not (missing and topic.fit in ("class", "ignored"))]
 
 
